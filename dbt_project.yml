@@ -1,0 +1,35 @@
+name: stallwise
+version: 0.1.0
+profile: stallwise
+require-dbt-version: [">=1.11.0", "<2.0.0"]
+
+model-paths: [models, python_models]
+clean-targets: [target, logs]
+
+# Settings go in `--vars` or under a `vars:` key here. models/settings.yml declares them.
+
+flags:
+  # `--select +TABLE` must not pick up tests that also need tables it does not build.
+  indirect_selection: buildable
+  send_anonymous_usage_stats: false
+
+on-run-start: "{{ stallwise.start_run() }}"
+on-run-end: "{{ stallwise.end_run(results) }}"
+
+models:
+  stallwise:
+    +materialized: table
+    # The Python models are the internal steps that no folder below claims.
+    +schema: intermediate
+    inputs:
+      +schema: staging
+    staging:
+      +schema: staging
+    marts:
+      +schema: marts
+      +contract: {enforced: true}
+      +persist_docs: {relation: true, columns: true}
+
+seeds:
+  stallwise:
+    +schema: seeds

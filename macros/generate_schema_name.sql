@@ -1,0 +1,10 @@
+{# As the root project Stallwise owns the warehouse, so its schemas need no prefix. #}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {%- if custom_schema_name is none -%}
+        {{ target.schema }}
+    {%- elif project_name == 'stallwise' -%}
+        {{ custom_schema_name }}
+    {%- else -%}
+        {{ target.schema }}_stallwise{{ '' if custom_schema_name == 'marts' else '_' ~ custom_schema_name }}
+    {%- endif -%}
+{%- endmacro %}

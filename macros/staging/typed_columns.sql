@@ -1,0 +1,52 @@
+{# Trimmed text, or null where it is empty or is an export's word for a missing value. #}
+{% macro as_text(column) -%}
+    {%- set trimmed = 'trim(' ~ column ~ ", e' \\t\\r\\n' || chr(160) || chr(65279))" -%}
+    case when {{ trimmed }} not in ('', 'NULL', 'null', 'Null', 'N/A', 'n/a', '#N/A', 'NaN', '\N') then {{ trimmed }} end
+{%- endmacro %}
+
+{% macro as_number(column) -%}
+    case when isfinite(try_cast({{ column }} as double)) then try_cast({{ column }} as double) end
+{%- endmacro %}
+
+{% macro as_share(column) -%}
+    case
+        when {{ as_number(column) }} between 0 and 1 then {{ as_number(column) }}
+        else ({{ as_boolean(column) }})::double
+    end
+{%- endmacro %}
+
+{% macro as_boolean(column) -%}
+    case
+        when lower(trim({{ column }})) in ('true', 't', 'yes', 'y', '1', '1.0') then true
+        when lower(trim({{ column }})) in ('false', 'f', 'no', 'n', '0', '0.0') then false
+    end
+{%- endmacro %}
+
+{# In UTC. A plain cast would read 01/02/03 as the year 1. #}
+{% macro as_timestamp(column) -%}
+    case when regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then try_cast(trim({{ column }}) as timestamp) end
+{%- endmacro %}
+
+{% macro is_unreadable(column, typed) -%}
+    ({{ typed }} is null and lower({{ as_text(column) }}) not in ('na', 'nan', 'nat', 'none', '-'))
+{%- endmacro %}
+
+{# A raw row's place and typed columns, and the names of the columns whose value could not be read. #}
+{% macro typed_columns(text=[], numbers=[], shares=[], booleans=[], timestamps=[]) -%}
+    {%- set casts = {} -%}
+    {%- for columns, cast in [(numbers, as_number), (shares, as_share), (booleans, as_boolean), (timestamps, as_timestamp)] -%}
+        {%- for column in columns %}{% do casts.update({column: cast(column)}) %}{% endfor -%}
+    {%- endfor -%}
+    file,
+    line,
+    parse_error,
+    {% for column in text %}{{ as_text(column) }} as {{ column }},
+    {% endfor -%}
+    {% for column, typed in casts.items() %}{{ typed }} as {{ column }},
+    {% endfor -%}
+    list_filter([
+        {% for column, typed in casts.items() %}case when {{ is_unreadable(column, typed) }} then '{{ column }}' end,
+        {% endfor -%}
+        null::varchar
+    ], lambda name: name is not null) as unreadable_columns
+{%- endmacro %}

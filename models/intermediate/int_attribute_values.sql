@@ -1,0 +1,14 @@
+with entries as (
+    select
+        listing_id,
+        unnest(map_keys(attributes)) as attribute,
+        unnest(map_values(attributes)) as label
+    from {{ ref('stg_listings') }}
+)
+
+select
+    listing_id,
+    attribute,
+    label,
+    coalesce({{ as_number('label') }}, ({{ as_boolean('label') }})::double) as number
+from entries

@@ -1,0 +1,6 @@
+models:
+  - name: int_listings
+    description: One row for each listing. Text from the descriptions input takes the place of its own.
+
+  - name: int_attribute_values
+    description: One row for each listing and attribute that it has, as a label and, if it reads as one, a number.

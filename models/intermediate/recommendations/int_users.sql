@@ -1,0 +1,12 @@
+-- One who has only rated or bought from a shop has no history of listings, and gets the best sellers.
+with ids as (
+    select user_id from {{ ref('stg_ratings') }}
+    union distinct
+    select user_id from {{ ref('stg_purchases') }}
+)
+
+select
+    user_id,
+    (row_number() over (order by user_id) - 1)::integer as user_number
+from ids
+where user_id is not null

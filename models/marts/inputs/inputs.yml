@@ -1,0 +1,102 @@
+models:
+  - name: input_summary
+    description: One row for each input file, with what became of its rows.
+    data_tests:
+      - unique_key:
+          name: input_summary_key
+          arguments: {columns: [input, file]}
+      - holds:
+          name: input_summary_accounts_for_every_row
+          arguments:
+            conditions:
+              - rows_read = rows_loaded + rows_rejected + rows_superseded
+      - holds:
+          name: input_summary_has_no_unreadable_values
+          config: {severity: warn}
+          arguments:
+            conditions:
+              - values_unreadable = 0
+    columns:
+      - name: input
+        data_type: varchar
+        description: listings, descriptions, ratings, purchases, comments or shops.
+      - name: file
+        data_type: varchar
+        description: The file, relative to `data_dir` where it lies within it.
+      - name: rows_read
+        data_type: bigint
+        description: Rows below the header that are not empty. Equals loaded + rejected + superseded.
+      - name: rows_loaded
+        data_type: bigint
+        description: Rows that the analyses use.
+      - name: rows_rejected
+        data_type: bigint
+        description: Rows that were refused. `rejected_rows` has each.
+      - name: rows_superseded
+        data_type: bigint
+        description: Duplicates that gave way to another row, and cancelled or refunded purchases.
+      - name: rows_cancelled
+        data_type: bigint
+        description: Of the superseded rows, the cancelled or refunded purchases.
+      - name: values_unreadable
+        data_type: bigint
+        description: Optional values of loaded rows that could not be read, and count as unknown.
+      - name: unreadable_columns
+        data_type: varchar
+        description: The columns that held those values.
+
+  - name: rejected_rows
+    description: One row for each input row that was refused.
+    data_tests:
+      - unique_key:
+          name: rejected_rows_key
+          arguments: {columns: [input, file, line]}
+      - holds:
+          name: rejected_rows_is_empty
+          config: {severity: warn}
+          arguments:
+            conditions:
+              - reason is null
+    columns:
+      - name: input
+        data_type: varchar
+        description: listings, descriptions, ratings, purchases, comments or shops.
+      - name: file
+        data_type: varchar
+        description: The file, relative to `data_dir` where it lies within it.
+      - name: line
+        data_type: bigint
+        description: The row's number in its file, as a spreadsheet shows it; in Parquet, counted from 1.
+      - name: reason
+        data_type: varchar
+        description: Why the row was refused.
+      - name: raw
+        data_type: varchar
+        description: The row's text if it could not be split into columns, and otherwise its values as JSON.
+
+  - name: listing_attributes
+    description: One row for each column of listings beyond the known ones, and whether the deal model uses it.
+    data_tests:
+      - unique_key:
+          name: listing_attributes_key
+          arguments: {columns: [attribute]}
+    columns:
+      - name: attribute
+        data_type: varchar
+        description: The column's name in snake_case.
+      - name: kind
+        data_type: varchar
+        description: >-
+          `number` if 95% of its values are numbers or yes/no, and otherwise `label`.
+      - name: listing_count
+        data_type: bigint
+        description: Listings that have a value.
+      - name: value_count
+        data_type: bigint
+        description: Distinct values.
+      - name: is_used
+        data_type: boolean
+        description: Whether it is a feature.
+      - name: reason
+        data_type: varchar
+        description: Why it is left out.

@@ -1,0 +1,1 @@
+select * from {{ ref('scored_price_parameters') }}

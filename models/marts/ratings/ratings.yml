@@ -1,0 +1,106 @@
+models:
+  - name: listing_ratings
+    description: One row for each rated listing, with a rating that allows for how few votes it has.
+    data_tests:
+      - unique_key:
+          name: listing_ratings_key
+          arguments: {columns: [listing_id]}
+      - ranked:
+          name: listing_ratings_ranks
+          arguments: {score: adjusted_rating}
+      - same_total:
+          name: listing_ratings_keeps_every_vote
+          arguments:
+            total: sum(rating_count)
+            source: ref('stg_ratings')
+            source_total: sum(vote_count) filter (listing_id is not null)
+            fit: ref('fit_ratings')
+      - same_total:
+          name: listing_ratings_keeps_every_star
+          arguments:
+            total: sum(rating_count * mean_rating)
+            source: ref('stg_ratings')
+            source_total: sum(vote_count * rating) filter (listing_id is not null)
+            fit: ref('fit_ratings')
+      - within_rating_scale
+    columns:
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+        data_tests:
+          - relationships:
+              arguments: {to: ref('stg_ratings'), field: listing_id}
+      - name: rating_count
+        data_type: bigint
+        description: Its votes.
+      - name: mean_rating
+        data_type: double
+        description: The plain mean of the votes.
+      - name: expected_rating
+        data_type: double
+        description: The posterior expectation of the mean rating.
+      - name: adjusted_rating
+        data_type: double
+        description: The 5% quantile of that posterior. Sort by this.
+      - name: rating_low
+        data_type: double
+        description: The lower end of its central interval, at `interval_level`.
+      - name: rating_high
+        data_type: double
+        description: The upper end of that interval.
+      - name: rank
+        data_type: integer
+        description: From 1, by adjusted rating and then by id.
+
+  - name: shop_ratings
+    description: One row for each rated shop, with a rating that allows for how few votes it has.
+    data_tests:
+      - unique_key:
+          name: shop_ratings_key
+          arguments: {columns: [shop_id]}
+      - ranked:
+          name: shop_ratings_ranks
+          arguments: {score: adjusted_rating}
+      - same_total:
+          name: shop_ratings_keeps_every_vote
+          arguments:
+            total: sum(rating_count)
+            source: ref('stg_ratings')
+            source_total: sum(vote_count) filter (shop_id is not null)
+            fit: ref('fit_ratings')
+      - same_total:
+          name: shop_ratings_keeps_every_star
+          arguments:
+            total: sum(rating_count * mean_rating)
+            source: ref('stg_ratings')
+            source_total: sum(vote_count * rating) filter (shop_id is not null)
+            fit: ref('fit_ratings')
+      - within_rating_scale
+    columns:
+      - name: shop_id
+        data_type: varchar
+        description: The shop.
+        data_tests:
+          - relationships:
+              arguments: {to: ref('stg_ratings'), field: shop_id}
+      - name: rating_count
+        data_type: bigint
+        description: Its own votes and its listings'.
+      - name: mean_rating
+        data_type: double
+        description: The plain mean of the votes.
+      - name: expected_rating
+        data_type: double
+        description: The posterior expectation of the mean rating.
+      - name: adjusted_rating
+        data_type: double
+        description: The 5% quantile of that posterior. Sort by this.
+      - name: rating_low
+        data_type: double
+        description: The lower end of its central interval, at `interval_level`.
+      - name: rating_high
+        data_type: double
+        description: The upper end of that interval.
+      - name: rank
+        data_type: integer
+        description: From 1, by adjusted rating and then by id.

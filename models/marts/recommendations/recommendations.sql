@@ -1,0 +1,10 @@
+select
+    users.user_id,
+    lists.rank,
+    listings.listing_id,
+    lists.score,
+    lists.source
+from {{ ref('scored_recommendations') }} as lists
+inner join {{ ref('int_users') }} as users on lists.user_number = users.user_number
+inner join {{ ref('int_recommendable_listings') }} as listings on lists.listing_number = listings.listing_number
+order by lists.user_number, lists.rank

@@ -1,0 +1,4 @@
+{{ config(materialized='view') }}
+{{ after_every_fit() }}
+
+{{ current_runs() }}

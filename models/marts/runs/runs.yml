@@ -1,0 +1,90 @@
+models:
+  - name: model_runs
+    description: One row for each analysis and run on the current data set. A view, so it shows a failed fit too.
+    data_tests:
+      - unique_key:
+          name: model_runs_key
+          arguments: {columns: [run_id]}
+      - holds:
+          name: model_runs_ranges
+          arguments:
+            conditions:
+              - status = 'fitted' or (status in ('skipped', 'failed') and reason is not null)
+              - seconds >= 0
+    columns:
+      - name: run_id
+        data_type: integer
+        description: The number of the run, which rises over time.
+      - name: analysis
+        data_type: varchar
+        description: ratings, prices, deals, recommendations or shops.
+      - name: status
+        data_type: varchar
+        description: >-
+          `fitted`, `skipped` or `failed`.
+      - name: reason
+        data_type: varchar
+        description: Why it was skipped or failed, or a limit of a fitted model.
+      - name: method
+        data_type: varchar
+        description: The method that was fitted.
+      - name: seconds
+        data_type: double
+        description: Time spent on evaluating and fitting.
+      - name: run_at
+        data_type: timestamp
+        description: When the run ended, in UTC.
+      - name: is_latest
+        data_type: boolean
+        description: Whether this is the analysis's latest run.
+      - name: dataset
+        data_type: varchar
+        description: The name of the data set.
+      - name: input_fingerprint
+        data_type: varchar
+        description: A hash of the input files' contents.
+
+  - name: model_metrics
+    description: >-
+      One row for each analysis, method and metric of the analysis's latest run, on test rows that neither the fit nor
+      the choice of method saw.
+    data_tests:
+      - unique_key:
+          name: model_metrics_key
+          arguments: {columns: [analysis, method, metric]}
+      - holds:
+          name: model_metrics_ranges
+          arguments:
+            conditions:
+              - isfinite(value)
+    columns:
+      - name: analysis
+        data_type: varchar
+        description: ratings, prices, deals, recommendations or shops.
+      - name: method
+        data_type: varchar
+        description: The method that was scored.
+      - name: metric
+        data_type: varchar
+        description: The metric, which the analysis's page defines.
+      - name: value
+        data_type: double
+        description: The score.
+      - name: is_chosen
+        data_type: boolean
+        description: Whether the results come from this method.
+      - name: is_baseline
+        data_type: boolean
+        description: Whether this is the trivial method that a model must beat.
+      - name: is_primary
+        data_type: boolean
+        description: Whether this is the metric that chooses and gates.
+      - name: higher_is_better
+        data_type: boolean
+        description: The direction of the metric.
+      - name: run_id
+        data_type: integer
+        description: The run, in `model_runs`.
+        data_tests:
+          - relationships:
+              arguments: {to: ref('model_runs'), field: run_id}

@@ -1,0 +1,2 @@
+select * from {{ ref('scored_shop_neighbors') }}
+order by shop_id, rank

@@ -1,0 +1,151 @@
+# The one home of the settings. Each column is a dbt var: its type, default, limits and meaning.
+# The start hook checks the vars against this file and writes them to the table, which SQL and Python then read.
+sources:
+  - name: stallwise_settings
+    schema: stallwise_state
+    tables:
+      - name: settings
+        description: One row, with the settings of the latest `dbt run` or `dbt build`.
+        columns:
+          - name: data_dir
+            data_type: varchar
+            description: Folder of input files. Without it, and without any `<input>_path`, the demo is built.
+          - name: dataset
+            data_type: varchar
+            description: >-
+              Name of the data set, stamped on runs and stored models. Unset, it is the location of the files; set it
+              if your exports arrive in a new folder each time.
+          - name: listings_path
+            data_type: varchar
+            description: A file, folder or glob of listings, used in place of those in `data_dir`.
+          - name: descriptions_path
+            data_type: varchar
+            description: A file, folder or glob of descriptions, used in place of those in `data_dir`.
+          - name: ratings_path
+            data_type: varchar
+            description: A file, folder or glob of ratings, used in place of those in `data_dir`.
+          - name: purchases_path
+            data_type: varchar
+            description: A file, folder or glob of purchases, used in place of those in `data_dir`.
+          - name: comments_path
+            data_type: varchar
+            description: A file, folder or glob of comments, used in place of those in `data_dir`.
+          - name: shops_path
+            data_type: varchar
+            description: A file, folder or glob of shops, used in place of those in `data_dir`.
+          - name: listings_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for listings, each mapped to yours.
+          - name: descriptions_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for descriptions, each mapped to yours.
+          - name: ratings_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for ratings, each mapped to yours.
+          - name: purchases_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for purchases, each mapped to yours.
+          - name: comments_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for comments, each mapped to yours.
+          - name: shops_columns
+            data_type: map(varchar, varchar)
+            description: Stallwise's column names for shops, each mapped to yours.
+          - name: encoding
+            data_type: varchar
+            description: Encoding of the text files, as Python names it, such as `cp1252` or `utf-16`.
+            config: {meta: {default: utf-8}}
+          - name: decimal_separator
+            data_type: varchar
+            description: The decimal mark, for columns whose values leave it open (`1.234`).
+            config: {meta: {choices: [".", ","]}}
+          - name: date_order
+            data_type: varchar
+            description: >-
+              Whether the day or the month comes first, for columns whose dates leave it open (`01/02/2024`).
+            config: {meta: {choices: [dmy, mdy]}}
+          - name: max_rejected_share
+            data_type: double
+            description: >-
+              The build stops when more than this share of a file's rows, and more than ten, are rejected.
+            config: {meta: {default: 0.01, min: 0, max: 1}}
+          - name: include_attributes
+            data_type: varchar[]
+            description: Attributes that models use even though `listing_attributes` would leave them out.
+            config: {meta: {default: []}}
+          - name: exclude_attributes
+            data_type: varchar[]
+            description: Attributes that models must not use, such as one that gives the outcome away.
+            config: {meta: {default: []}}
+          - name: toxicity_labels
+            data_type: varchar[]
+            description: The 0/1 columns of comments that are staged as labels, where present.
+            config: {meta: {default: [toxic, severe_toxic, obscene, threat, insult, identity_hate]}}
+          - name: interval_level
+            data_type: double
+            description: The probability that each interval holds.
+            config: {meta: {default: 0.95, min: 0.01, max: 0.9999}}
+          - name: rating_min
+            data_type: double
+            description: The lowest possible rating.
+            config: {meta: {default: 1}}
+          - name: rating_max
+            data_type: double
+            description: The highest possible rating.
+            config: {meta: {default: 5}}
+          - name: rating_step
+            data_type: double
+            description: The gap between possible ratings. Unset, it is 0.5 where half stars occur, and otherwise 1.
+            config: {meta: {min: 0.01}}
+          - name: rating_prior
+            data_type: varchar
+            description: The prior of adjusted ratings. Unset, it is the one that predicts validation votes better.
+            config: {meta: {choices: [empirical, uniform]}}
+          - name: price_min
+            data_type: double
+            description: Lower prices count as unknown.
+            config: {meta: {default: 0.01, min: 0}}
+          - name: price_predictor
+            data_type: varchar
+            description: The numeric or yes/no column whose effect on ln(price) the category model estimates.
+            config: {meta: {default: seller_pays_shipping}}
+          - name: deal_horizon_days
+            data_type: integer
+            description: With `sold_at`, a deal is a sale within this many days of `listed_at`.
+            config: {meta: {default: 30, min: 1, max: 36500}}
+          - name: as_of
+            data_type: date
+            description: The day up to which sales are known. Unset, it is the latest `listed_at` or `sold_at`.
+          - name: shop_min_buyers
+            data_type: integer
+            description: Shops with fewer buyers get no neighbors or segment, and are no one's neighbor.
+            config: {meta: {default: 5, min: 1}}
+          - name: ratings_method
+            data_type: varchar
+            description: >-
+              Pins the method for ratings; `none` switches the analysis off. A pinned method overrules `rating_prior`.
+            config: {meta: {default: auto, choices: [auto, none, empirical, uniform]}}
+          - name: prices_method
+            data_type: varchar
+            description: Pins the method for prices; `none` switches the analysis off.
+            config: {meta: {default: auto, choices: [auto, none, varying_intercept]}}
+          - name: deals_method
+            data_type: varchar
+            description: Pins the method for deals; `none` switches the analysis off.
+            config: {meta: {default: auto, choices: [auto, none, lightgbm]}}
+          - name: recommendations_method
+            data_type: varchar
+            description: Pins the method for recommendations; `none` switches the analysis off.
+            config: {meta: {default: auto, choices: [auto, none, autoencoder, popularity]}}
+          - name: shops_method
+            data_type: varchar
+            description: Pins the method for shops; `none` switches the analysis off.
+            config: {meta: {default: auto, choices: [auto, none, ppmi]}}
+          - name: similar_listings_method
+            data_type: varchar
+            description: Reserved. There is no similar listings analysis yet, so nothing runs either way.
+            config: {meta: {default: auto, choices: [auto, none]}}
+          - name: toxicity_method
+            data_type: varchar
+            description: Reserved. There is no toxicity analysis yet, so nothing runs either way.
+            config: {meta: {default: auto, choices: [auto, none]}}

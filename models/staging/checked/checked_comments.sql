@@ -1,0 +1,30 @@
+with typed as (
+    select
+        {{ typed_columns(text=['comment_id', 'text', 'listing_id', 'user_id'], timestamps=['posted_at']) }},
+        list_filter(
+            map_entries(other_columns),
+            lambda entry: list_contains(list_transform(toxicity_labels, lambda label: lower(label)), entry.key)
+        ) as written_labels
+    from {{ ref('raw_comments') }}
+    cross join (select toxicity_labels from {{ source('stallwise_settings', 'settings') }})
+),
+
+judged as (
+    select
+        * exclude (written_labels, unreadable_columns),
+        map_from_entries(
+            list_transform(written_labels, lambda entry: (entry.key, {{ as_boolean('entry.value') }}))
+        ) as labels,
+        unreadable_columns || list_transform(
+            list_filter(written_labels, lambda entry: {{ is_unreadable('entry.value', as_boolean('entry.value')) }}),
+            lambda entry: entry.key
+        ) as unreadable_columns,
+        case
+            when parse_error is not null then parse_error
+            when comment_id is null then 'comment_id is empty'
+            when text is null then 'text is empty'
+        end as rejection_reason
+    from typed
+)
+
+{{ with_verdict('judged', key='comment_id', prefer='posted_at desc') }}

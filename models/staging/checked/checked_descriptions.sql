@@ -1,0 +1,16 @@
+with typed as (
+    select {{ typed_columns(text=['listing_id', 'description']) }}
+    from {{ ref('raw_descriptions') }}
+),
+
+judged as (
+    select
+        *,
+        case
+            when parse_error is not null then parse_error
+            when listing_id is null then 'listing_id is empty'
+        end as rejection_reason
+    from typed
+)
+
+{{ with_verdict('judged', key='listing_id', prefer='length(description) desc') }}

@@ -1,0 +1,27 @@
+with settings as (
+    select * from {{ source('stallwise_settings', 'settings') }}
+),
+
+given as (
+    select distinct {{ as_number('rating') }} as rating from {{ ref('raw_ratings') }}
+),
+
+half_stars as (
+    select count(*) > 0 as do_occur
+    from given
+    cross join settings
+    where
+        given.rating between settings.rating_min and settings.rating_max
+        and (given.rating - settings.rating_min) % 1 = 0.5
+)
+
+select
+    settings.rating_min,
+    settings.rating_max,
+    case
+        when settings.rating_step is not null then settings.rating_step
+        when half_stars.do_occur or (settings.rating_max - settings.rating_min) % 1 = 0.5 then 0.5
+        else 1
+    end as rating_step
+from settings
+cross join half_stars

@@ -1,0 +1,2 @@
+select lower(trim(status_prefix)) as status_prefix
+from {{ read_seed('cancelled_statuses') }}

@@ -1,0 +1,12 @@
+{{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_comments')) }}") }}
+
+select
+    comments.comment_id,
+    comments.listing_id,
+    comments.user_id,
+    coalesce({{ plain_text('comments.text', 'html.entities') }}, '') as text,
+    comments.posted_at,
+    comments.labels
+from {{ ref('checked_comments') }} as comments
+cross join {{ ref('html_entities') }} as html
+where comments.verdict = 'loaded'

@@ -1,0 +1,40 @@
+{{ config(pre_hook=[
+    "{{ stop_on_many_rejections(ref('checked_listings')) }}",
+    "{{ stop_on_mixed_currencies(ref('checked_listings')) }}"
+]) }}
+
+with listings as (
+    select * from {{ ref('checked_listings') }}
+    where verdict = 'loaded'
+),
+
+settings as (
+    select * from {{ source('stallwise_settings', 'settings') }}
+)
+
+select
+    listings.listing_id,
+    listings.shop_id,
+    listings.product_id,
+    {{ plain_text('listings.title', 'html.entities') }} as title,
+    {{ plain_text('listings.description', 'html.entities') }} as description,
+    nullif(trim(regexp_replace(listings.category, '\s*/[\s/]*', '/', 'g'), '/'), '') as category,
+    case when listings.price >= settings.price_min then listings.price end as price,
+    upper(listings.currency) as currency,
+    listings.seller_pays_shipping,
+    listings.listed_at,
+    listings.sold_at,
+    coalesce(listings.is_active, listings.sold_at is null) as is_active,
+    listings.deal_outcome,
+    map_from_entries(
+        list_filter(
+            list_transform(
+                map_entries(listings.other_columns),
+                lambda entry: struct_pack(key := entry.key, value := {{ as_text('entry.value') }})
+            ),
+            lambda entry: entry.value is not null
+        )
+    ) as attributes
+from listings
+cross join settings
+cross join {{ ref('html_entities') }} as html

@@ -1,0 +1,8 @@
+models:
+  - name: fit_deals
+    description: One row, with the run that holds the stored model and its held-out metrics.
+    data_tests:
+      - beats_baseline
+
+  - name: scored_deals
+    description: One row for each listing, with its deal probability.

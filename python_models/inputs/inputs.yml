@@ -1,0 +1,25 @@
+models:
+  - name: input_files
+    description: >-
+      One row for each input file. Finding the files also stamps the warehouse with the data set and its fingerprint.
+
+  - name: html_entities
+    description: One row, with a map from each named HTML entity to its character.
+
+  - name: raw_listings
+    description: One row for each row of the listings files, as text, with its file and line.
+
+  - name: raw_descriptions
+    description: One row for each row of the descriptions files, as text, with its file and line.
+
+  - name: raw_ratings
+    description: One row for each row of the ratings files, as text, with its file and line.
+
+  - name: raw_purchases
+    description: One row for each row of the purchases files, as text, with its file and line.
+
+  - name: raw_comments
+    description: One row for each row of the comments files, as text, with its file and line.
+
+  - name: raw_shops
+    description: One row for each row of the shops files, as text, with its file and line.

@@ -1,0 +1,9 @@
+from typing import Any
+
+from stallwise.inputs.raw import read_input
+from stallwise.warehouse import Relation, Session
+
+
+def model(dbt: Any, session: Session) -> Relation:
+    input_files = dbt.ref("input_files")
+    return read_input(session, input_files, "ratings")

@@ -1,0 +1,13 @@
+from typing import Any
+
+import pyarrow as pa
+
+from stallwise.modelling.runs import fit
+from stallwise.ratings.analysis import Ratings
+from stallwise.warehouse import Session, read_settings
+
+
+def model(dbt: Any, session: Session) -> pa.Table:
+    tallies = dbt.ref("int_rating_tallies")
+    scale = dbt.ref("rating_scale")
+    return fit(session, Ratings(tallies, scale, read_settings(session)))

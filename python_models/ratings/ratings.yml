@@ -1,0 +1,8 @@
+models:
+  - name: fit_ratings
+    description: One row, with the run that holds the stored model and its held-out metrics.
+    data_tests:
+      - beats_baseline
+
+  - name: scored_ratings
+    description: One row for each rated listing and shop, with the summaries of its posterior.

@@ -1,0 +1,8 @@
+models:
+  - name: fit_recommendations
+    description: One row, with the run that holds the stored model and its held-out metrics.
+    data_tests:
+      - beats_baseline
+
+  - name: scored_recommendations
+    description: One row for each user and rank, by user and listing number.

@@ -1,0 +1,1 @@
+"""The probability that a listing ends in a deal."""

@@ -1,0 +1,92 @@
+"""LightGBM on the columns and on a ridge regression's reading of the text, fitted once for each fold.
+
+A listing whose outcome is known is scored by the fold that left it out. Any other gets the mean of the folds.
+"""
+
+import lightgbm as lgb
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from stallwise.arrays import Floats, Integers
+from stallwise.deals.features import Features, features_of, learn_features
+from stallwise.errors import TooLittleData
+from stallwise.modelling.interface import SEED, Model
+from stallwise.modelling.table_rows import TableRows
+
+MIN_OUTCOMES = 50
+RIDGE_PENALTIES = (1.0, 3.0, 10.0, 30.0, 100.0)
+MAX_ROUNDS, PATIENCE = 2000, 40
+PARAMETERS = {
+    # Unlike `binary`, this takes outcomes that are fractions.
+    "objective": "cross_entropy",
+    "metric": "l2",
+    "learning_rate": 0.05,
+    "feature_fraction": 0.6,
+    "extra_trees": True,
+    "seed": SEED,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+
+
+def fit(listings: TableRows) -> Model:
+    outcomes = listings["outcome"]
+    folds, fold = np.unique(listings["fold"], return_inverse=True)
+    if len(listings) < MIN_OUTCOMES:
+        raise TooLittleData(f"{len(listings)} listings have a known outcome, and {MIN_OUTCOMES} are needed")
+    if np.ptp(outcomes) == 0:
+        raise TooLittleData("every known outcome is the same")
+    if len(folds) < 2:
+        raise TooLittleData("the listings are too alike to hold some out")
+
+    encoding, features = learn_features(listings.table)
+    ridges = _fit_ridges(features, outcomes, fold)
+    columns = _columns(features, _ridge_scores(features, ridges)[np.arange(len(fold)), fold])
+    rows = lgb.Dataset(columns, outcomes, categorical_feature=list(range(features.labels.shape[1])))
+    parts = [(np.flatnonzero(fold != out), np.flatnonzero(fold == out)) for out in range(len(folds))]
+    stopping = lgb.early_stopping(PATIENCE, verbose=False)
+    result = lgb.cv(PARAMETERS, rows, MAX_ROUNDS, folds=parts, callbacks=[stopping], return_cvbooster=True)
+    boosters = result["cvbooster"]
+    assert isinstance(boosters, lgb.CVBooster)
+    trees = {f"trees_{at}": booster.model_to_string() for at, booster in enumerate(boosters.boosters)}
+    return encoding | trees | {"ridges": ridges, "folds": folds}
+
+
+def predict(model: Model, listings: TableRows) -> Floats:
+    features = features_of(model, listings.table)
+    text_scores = _ridge_scores(features, model["ridges"])
+    # A null fold, which is NaN here, marks a listing that no fold learned from.
+    left_out = listings["fold"][:, None] == model["folds"]
+    scored_by = left_out | ~left_out.any(axis=1, keepdims=True)
+    total = np.zeros(len(listings))
+    for at, rows in enumerate(scored_by.T):
+        if rows.any():
+            booster = lgb.Booster(model_str=model[f"trees_{at}"])
+            total[rows] += np.asarray(booster.predict(_columns(features, text_scores[:, at])[rows]))
+    return total / scored_by.sum(axis=1)
+
+
+def _fit_ridges(features: Features, outcomes: Floats, fold: Integers) -> Floats:
+    """One row of weights for each fold, with the penalty that does best on the first."""
+    if not features.sparse.shape[1]:
+        return np.zeros((fold.max() + 1, 0), np.float32)
+
+    def weights(out: int, penalty: float) -> Floats:
+        # The mean of all outcomes stands in for an intercept: the folds' own means would reveal the fold left out.
+        ridge = Ridge(penalty, fit_intercept=False, solver="sparse_cg", tol=1e-3)
+        return ridge.fit(features.sparse[fold != out], outcomes[fold != out] - outcomes.mean()).coef_
+
+    def error(penalty: float) -> float:
+        return float(np.var(outcomes[fold == 0] - features.sparse[fold == 0] @ weights(0, penalty)))
+
+    penalty = min(RIDGE_PENALTIES, key=error)
+    return np.array([weights(out, penalty) for out in range(fold.max() + 1)], np.float32)
+
+
+def _ridge_scores(features: Features, ridges: Floats) -> Floats:
+    return features.sparse @ ridges.T
+
+
+def _columns(features: Features, text_score: Floats) -> Floats:
+    return np.column_stack([features.labels, features.numbers, text_score])

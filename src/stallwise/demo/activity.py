@@ -1,0 +1,94 @@
+"""The demo's users, and the purchases, ratings and comments that follow from their tastes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.arrays import Integers
+from stallwise.demo.catalog import Catalog, fill
+from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words
+
+
+@dataclass(frozen=True)
+class Purchases:
+    user: Integers
+    listing: Integers
+    at: Integers
+
+
+def make_activity(
+    random: np.random.Generator, catalog: Catalog, users: int, purchases: int, ratings: int, comments: int
+) -> dict[str, pa.Table]:
+    community = random.integers(len(words()["departments"]), size=users)
+    style = random.integers(len(words()["styles"]), size=users)
+    bought, first_sales = _purchases(random, catalog, community, style, purchases)
+    is_cancelled = (random.random(len(bought.user)) < 0.02) & (np.arange(len(bought.user)) >= first_sales)
+    quantity = random.geometric(0.85, len(bought.user))
+
+    def reactions(count: int) -> tuple[Purchases, Integers]:
+        """Some of the purchases, a few days on, and the stars that each deserved."""
+        chosen = np.sort(random.permutation(np.flatnonzero(~is_cancelled))[:count])
+        user, listing = bought.user[chosen], bought.listing[chosen]
+        feeling = 3.9 + catalog.quality[listing] + 0.3 * (style[user] == catalog.style[listing])
+        stars = np.clip(np.round(feeling + random.normal(0, 0.9, len(chosen))), 1, 5).astype(int)
+        at = np.minimum(bought.at[chosen] + random.integers(DAY, 14 * DAY, len(chosen)), END)
+        return Purchases(user, listing, at), stars
+
+    (rated, stars), (commented, moods) = reactions(ratings), reactions(comments)
+    purchase_columns = {
+        "quantity": quantity,
+        "amount": (quantity * catalog.price[bought.listing]).round(2),
+        "status": pa.array(["completed", "cancelled"]).take(is_cancelled.astype(np.int8)),
+    }
+    return {
+        "purchases": _events(bought, "order_id", "O", "purchased_at", purchase_columns),
+        "ratings": _events(rated, "rating_id", "R", "rated_at", {"rating": stars}),
+        "comments": _events(commented, "comment_id", "C", "posted_at", _comments(random, catalog, commented, moods)),
+        "truth/users": pa.table({"user_id": ids("U", np.arange(users)), "community": community, "style": style}),
+    }
+
+
+def _purchases(
+    random: np.random.Generator, catalog: Catalog, community: Integers, style: Integers, count: int
+) -> tuple[Purchases, int]:
+    """The purchases and how many of them, at the front, are first sales: each listing's sold_at is one."""
+    sold = np.flatnonzero(catalog.sold_at <= END)
+    activity = random.lognormal(0, 0.9, len(community))
+    first_buyer = draw_within(random, community, activity, catalog.community[sold])
+    more = max(count - len(sold), 0) if len(sold) else 0
+    user = random.choice(len(community), more, p=activity / activity.sum())
+    styles, communities = len(words()["styles"]), len(words()["departments"])
+    wanted_community = np.where(random.random(more) < 0.8, community[user], random.integers(communities, size=more))
+    wanted_style = np.where(random.random(more) < 0.6, style[user], random.integers(styles, size=more))
+    tastes = (catalog.community * styles + catalog.style)[sold]
+    # A listing that first sold late has had less time to sell again.
+    weights = catalog.appeal[sold] * (END + 1 - catalog.sold_at[sold])
+    listing = sold[draw_within(random, tastes, weights, wanted_community * styles + wanted_style)] if more else user
+    at = random.integers(catalog.sold_at[listing], END + 1)
+    return Purchases(np.append(first_buyer, user), np.append(sold, listing), np.append(catalog.sold_at[sold], at)), len(
+        sold
+    )
+
+
+def _comments(
+    random: np.random.Generator, catalog: Catalog, commented: Purchases, stars: Integers
+) -> dict[str, object]:
+    anger = random.random(len(stars))
+    tones = np.select([stars >= 4, anger < 0.12, anger < 0.24], ["pleased", "insulting", "rude"], "disappointed")
+    templates = words()["comments"]
+    picks = random.integers(2**16, size=len(stars))
+    chosen = [templates[tone][pick % len(templates[tone])] for tone, pick in zip(tones, picks, strict=True)]
+    return {
+        "text": pa.array(fill(chosen, catalog.slots, commented.listing), pa.string()),
+        "toxic": np.isin(tones, ["rude", "insulting"]).astype(int),
+        "insult": (tones == "insulting").astype(int),
+    }
+
+
+def _events(events: Purchases, id_name: str, prefix: str, time_name: str, columns: dict[str, object]) -> pa.Table:
+    table = pa.table(
+        {"user_id": ids("U", events.user), "listing_id": ids("L", events.listing), time_name: timestamps(events.at)}
+        | columns
+    )
+    return table.sort_by(time_name).add_column(0, id_name, ids(prefix, np.arange(len(table))))

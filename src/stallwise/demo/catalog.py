@@ -1,0 +1,181 @@
+"""The demo's shops and listings, with the truth behind their prices and sales."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from stallwise.arrays import Floats, Integers
+from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words, zipf
+
+# On ln(price).
+SHIPPING_EFFECT = 0.25
+PRICE_NOISE = 0.35
+DEAL_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """The listings, as the numbers from which purchases and ratings follow, and the tables to write."""
+
+    shop: Integers
+    # The department of the listing's shop: its buyers come from there.
+    community: Integers
+    style: Integers
+    quality: Floats
+    appeal: Floats
+    price: Floats
+    # The first sale, in seconds from the start. After END for a listing that has not sold.
+    sold_at: Integers
+    # The words that the listing's texts are about.
+    slots: dict[str, np.ndarray]
+    tables: dict[str, pa.Table]
+
+
+def fill(templates: list[str], slots: dict[str, np.ndarray], rows: Integers) -> list[str]:
+    columns = [values[rows].tolist() for values in slots.values()]
+    return [
+        template.format_map(dict(zip(slots, values, strict=True)))
+        for template, *values in zip(templates, *columns, strict=True)
+    ]
+
+
+def make_catalog(random: np.random.Generator, shop_count: int, count: int) -> Catalog:
+    departments = words()["departments"]
+    categories = [
+        (number, f"{name}/{plural}", product)
+        for number, (name, department) in enumerate(departments.items())
+        for plural, product in department["products"].items()
+    ]
+    category_department, category_name, category_product = map(np.array, zip(*categories, strict=True))
+    typical_prices = np.array([department["price"] for department in departments.values()])
+    intercepts = np.log(typical_prices)[category_department] + random.normal(0, 0.35, len(categories))
+
+    shop_community = np.arange(shop_count) % len(departments)
+    shop_size = random.lognormal(0, 0.8, shop_count)
+    shop = random.choice(shop_count, count, p=shop_size / shop_size.sum())
+    # One listing in ten lies outside its shop's own line.
+    department = np.where(
+        random.random(count) < 0.9, shop_community[shop], random.integers(len(departments), size=count)
+    )
+    category = draw_within(random, category_department, random.lognormal(0, 0.9, len(categories)), department)
+    style = random.integers(len(words()["styles"]), size=count)
+    size = random.normal(0, 1, count)
+
+    # Dearer categories pay shipping more often, so a model that ignores category overstates its effect.
+    pays_shipping = random.random(count) < expit(1.2 * (intercepts[category] - intercepts.mean()))
+    markup = random.normal(0, 0.8 * PRICE_NOISE, count)
+    price = np.exp(intercepts[category] + SHIPPING_EFFECT * pays_shipping + 0.6 * PRICE_NOISE * size + markup).round(2)
+
+    photos = random.integers(1, 9, count)
+    is_wrapped, is_flawed = random.random(count) < 0.25, random.random(count) < 0.15
+    deal_probability = expit(-0.2 - 2.5 * markup + 0.25 * (photos - 4.5) + 1.2 * is_wrapped - 1.5 * is_flawed)
+    listed_at = random.integers(END, size=count)
+    quick, slow = random.integers(DEAL_DAYS * DAY, size=count), random.exponential(200 * DAY, count).astype(int)
+    sold_at = listed_at + np.where(random.random(count) < deal_probability, quick, (DEAL_DAYS + 1) * DAY + slow)
+    quality = random.normal(0, 0.4, shop_count)[shop] + random.normal(0, 0.4, count) - 0.4 * is_flawed
+
+    slots = _slots(random, department, category_product[category], style, size)
+    policies = [
+        " ".join(random.choice(words()["boilerplate"], n, replace=False)) for n in random.integers(4, size=shop_count)
+    ]
+    boilerplate = [policies[at] for at in shop]
+    listing_ids, shop_ids = ids("L", np.arange(count)), ids("S", np.arange(shop_count))
+    tables = {
+        "shops": {"shop_id": shop_ids, "name": _shop_names(random, shop_community)},
+        "listings": {
+            "listing_id": listing_ids,
+            "shop_id": shop_ids.take(shop),
+            "title": fill(random.choice(words()["titles"], count).tolist(), slots, np.arange(count)),
+            "category": category_name[category],
+            "price": pa.array(price, mask=random.random(count) < 0.03),
+            "currency": ["USD"] * count,
+            "seller_pays_shipping": pays_shipping,
+            "listed_at": timestamps(listed_at),
+            "sold_at": timestamps(sold_at, sold_at > END),
+            "is_active": random.random(count) < 0.93,
+            "material": slots["material"],
+            "size_cm": slots["size"],
+            "photo_count": photos,
+        },
+        "descriptions": {
+            "listing_id": listing_ids,
+            "description": _descriptions(random, department, slots, is_wrapped, is_flawed, boilerplate),
+        },
+        "truth/shops": {"shop_id": shop_ids, "community": shop_community},
+        "truth/categories": {
+            "category": category_name,
+            "intercept": intercepts,
+            "slope": np.full(len(categories), SHIPPING_EFFECT),
+            "sigma": np.full(len(categories), PRICE_NOISE),
+        },
+        "truth/listings": {
+            "listing_id": listing_ids,
+            "community": shop_community[shop],
+            "style": style,
+            "quality": quality,
+            "deal_probability": deal_probability,
+            "boilerplate": boilerplate,
+        },
+    }
+    appeal = random.lognormal(0, 1.1, count)
+    written = {name: pa.table(columns) for name, columns in tables.items()}
+    return Catalog(shop, shop_community[shop], style, quality, appeal, price, sold_at, slots, written)
+
+
+def _slots(
+    random: np.random.Generator, department: Integers, product: np.ndarray, style: Integers, size: Floats
+) -> dict[str, np.ndarray]:
+    count = len(department)
+    materials = np.array([each["materials"] for each in words()["departments"].values()])
+    material = materials[department, zipf(random, materials.shape[1], count)]
+    style_name = np.array(words()["styles"])[style]
+    patterns = [
+        "".join(parts[: 2 + at % 3]).title() for at, parts in enumerate(random.choice(words()["syllables"], (count, 4)))
+    ]
+    return {
+        "product": product,
+        "material": material,
+        "Material": np.char.capitalize(material),
+        "style": style_name,
+        "Style": np.char.capitalize(style_name),
+        "color": np.array(words()["colors"])[zipf(random, len(words()["colors"]), count)],
+        "Pattern": np.array(patterns)[zipf(random, count, count)],
+        "size": np.exp(3 + 0.3 * size).round().astype(int),
+    }
+
+
+def _descriptions(
+    random: np.random.Generator,
+    department: Integers,
+    slots: dict[str, np.ndarray],
+    is_wrapped: np.ndarray,
+    is_flawed: np.ndarray,
+    boilerplate: list[str],
+) -> list[str]:
+    count, vocabulary = len(department), words()
+    sentences = [each["sentences"] for each in vocabulary["departments"].values()]
+    openings = random.choice(vocabulary["openings"], count).tolist()
+    picks = random.random((count, len(sentences[0]))) < 0.55
+    is_html = random.random(count) < 0.2
+    templates = []
+    for row in range(count):
+        parts = [
+            openings[row],
+            *(text for text, pick in zip(sentences[department[row]], picks[row], strict=True) if pick),
+        ]
+        parts += [vocabulary["selling_point"]] * int(is_wrapped[row]) + [vocabulary["flaw"]] * int(is_flawed[row])
+        form = "<p>{}</p><p>{}</p>" if is_html[row] else "{} {}"
+        templates.append(form.format(" ".join(parts), boilerplate[row]).strip())
+    return fill(templates, slots, np.arange(count))
+
+
+def _shop_names(random: np.random.Generator, community: Integers) -> list[str]:
+    nouns = np.array([each["shop_words"] for each in words()["departments"].values()])
+    parts = (
+        random.choice(words()["shop_adjectives"], len(community)),
+        nouns[community, random.integers(nouns.shape[1], size=len(community))],
+        random.choice(words()["shop_suffixes"], len(community)),
+    )
+    return [" ".join(name) for name in zip(*parts, strict=True)]

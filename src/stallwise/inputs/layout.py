@@ -1,0 +1,112 @@
+"""The columns of the six inputs, and how a file's headers are matched to them."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from stallwise.errors import UserError
+
+Kind = Literal["id", "text", "number", "date", "other"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    columns: Mapping[str, Kind]
+    # Each entry is needed, and any one of its names will do.
+    required: Sequence[Sequence[str]]
+    keeps_other_columns: bool = False
+
+
+def _columns(ids: str, text: str = "", numbers: str = "", dates: str = "") -> dict[str, Kind]:
+    kinds: dict[Kind, str] = {"id": ids, "text": text, "number": numbers, "date": dates}
+    return {name: kind for kind, names in kinds.items() for name in names.split()}
+
+
+LAYOUTS = {
+    layout.name: layout
+    for layout in (
+        Layout(
+            "listings",
+            _columns(
+                "listing_id shop_id product_id",
+                text="title description category currency seller_pays_shipping is_active",
+                numbers="price deal_outcome",
+                dates="listed_at sold_at",
+            ),
+            required=[["listing_id"]],
+            keeps_other_columns=True,
+        ),
+        Layout("descriptions", _columns("listing_id", text="description"), required=[["listing_id"], ["description"]]),
+        Layout(
+            "ratings",
+            _columns("rating_id listing_id shop_id user_id", numbers="rating count", dates="rated_at"),
+            required=[["listing_id", "shop_id"], ["rating"]],
+        ),
+        Layout(
+            "purchases",
+            _columns("user_id shop_id listing_id order_id", "status", numbers="quantity amount", dates="purchased_at"),
+            required=[["user_id"], ["shop_id", "listing_id"]],
+        ),
+        Layout(
+            "comments",
+            _columns("comment_id listing_id user_id", text="text", dates="posted_at"),
+            required=[["comment_id"], ["text"]],
+            keeps_other_columns=True,
+        ),
+        Layout("shops", _columns("shop_id", text="name"), required=[["shop_id"]]),
+    )
+}
+
+
+def snake_case(header: str) -> str:
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
+
+
+def _key(header: str) -> str:
+    return snake_case(header).replace("_", "")
+
+
+class HeaderMatcher:
+    """Finds an input's columns among a file's headers, whatever their letter case, spacing or order."""
+
+    def __init__(self, layout: Layout, renames: Mapping[str, str]) -> None:
+        self.layout, self.renames = layout, renames
+        if unknown := sorted(set(renames) - set(layout.columns)):
+            raise UserError(
+                f"{layout.name}_columns maps {', '.join(unknown)}, but the columns of {layout.name} are "
+                f"{', '.join(layout.columns)}. Put Stallwise's name first and yours second."
+            )
+        taken = {_key(header) for header in renames.values()}
+        self._keys = {name: _key(name) for name in layout.columns if _key(name) not in taken}
+        self._keys |= {name: _key(header) for name, header in renames.items()}
+
+    def known_count(self, headers: Sequence[str]) -> int:
+        return len(set(self._keys.values()) & {_key(header) for header in headers})
+
+    def match(self, headers: Sequence[str], file: str) -> tuple[dict[str, int], dict[str, int]]:
+        """The positions of the layout's columns, and of the other columns under their snake_case names."""
+        keys = [_key(header) for header in headers]
+        known = {name: keys.index(key) for name, key in self._keys.items() if key in keys}
+        found = f"Its columns are: {', '.join(headers)}."
+        for name in self.renames.keys() - known.keys():
+            raise UserError(
+                f"{file} has no column {self.renames[name]}, which {self.layout.name}_columns names. {found}"
+            )
+        for names in self.layout.required:
+            if not any(name in known for name in names):
+                raise UserError(
+                    f"{file} has no column {' or '.join(names)}. {found} "
+                    f"Say which one it is with the setting {self.layout.name}_columns: {{{names[0]}: YOUR_COLUMN}}."
+                )
+        others = {}
+        for position, (header, key) in enumerate(zip(headers, keys, strict=True)):
+            is_known = key in self._keys.values()
+            if key and (is_known or self.layout.keeps_other_columns):
+                if keys.count(key) > 1:
+                    raise UserError(f"{file} has more than one column named {header}. Rename or remove the others.")
+                if not is_known:
+                    others[snake_case(header)] = position
+        return known, dict(sorted(others.items())) if self.layout.keeps_other_columns else {}

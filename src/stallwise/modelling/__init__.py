@@ -1,0 +1,1 @@
+"""What every analysis shares: the method interface, held-out evaluation, the model store and the run log."""

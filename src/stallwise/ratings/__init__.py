@@ -1,0 +1,1 @@
+"""Ratings adjusted for how few votes they rest on."""

@@ -1,0 +1,41 @@
+"""Votes by star for each rated listing and shop."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.arrays import Floats, Integers
+from stallwise.modelling.interface import SEED, Split
+from stallwise.warehouse import Relation
+
+LEVELS = ("listing", "shop")
+
+
+@dataclass(frozen=True)
+class Tallies:
+    stars: Floats
+    levels: Integers
+    ids: pa.ChunkedArray
+    votes: Floats
+
+    def only(self, *splits: Split) -> Self:
+        return replace(self, votes=sum(self._votes_by_split[split] for split in splits).astype(float))
+
+    @cached_property
+    def _votes_by_split(self) -> dict[Split, Integers]:
+        """A tally's votes have no ids to hash, so they are dealt out at random, 70 to 10 to 20."""
+        dealt = np.random.default_rng(SEED).multinomial(self.votes.astype(np.int64), [0.7, 0.1, 0.2])
+        return dict(zip(get_args(Split), np.moveaxis(dealt, -1, 0), strict=True))
+
+
+def read_tallies(tallies: Relation, scale: Relation) -> Tallies:
+    [(low, high, step)] = scale.select("rating_min, rating_max, rating_step").fetchall()
+    stars = np.linspace(low, high, round((high - low) / step) + 1)
+    table = tallies.order("level, rated_id").to_arrow_table()
+    steps, counts = (table[name].combine_chunks() for name in ("step_numbers", "vote_counts"))
+    votes = np.zeros((len(table), len(stars)))
+    votes[steps.value_parent_indices().to_numpy(), steps.flatten().to_numpy()] = counts.flatten().to_numpy()
+    return Tallies(stars, np.searchsorted(LEVELS, table["level"].to_numpy()), table["rated_id"], votes)

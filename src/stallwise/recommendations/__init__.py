@@ -1,0 +1,1 @@
+"""Ten listings for each user, from ratings and purchases."""

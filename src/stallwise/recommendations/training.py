@@ -1,0 +1,59 @@
+"""Training the autoencoder in TensorFlow. Only a fit imports this module."""
+
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+import numpy as np
+import scipy.sparse as sp
+import tensorflow as tf
+
+from stallwise.arrays import Floats
+from stallwise.modelling.interface import SEED
+
+STEPS = 100
+MAX_BATCH_USERS = 4096
+LEARNING_RATE = 0.02
+DROPOUT = 0.5
+
+
+def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
+    """Unit rows A, one for each listing, such that a user's likes x are rebuilt by x (A A' - I)."""
+    random = np.random.default_rng(SEED)
+    weights = tf.Variable(random.normal(0, factors**-0.5, (liked.shape[1], factors)).astype(np.float32))
+    optimizer = tf.keras.optimizers.Adam(tf.keras.optimizers.schedules.CosineDecay(LEARNING_RATE, STEPS))
+    optimizer.build([weights])
+    batch_shape = tf.SparseTensorSpec([None, liked.shape[1]], tf.float32)
+
+    def update(whole: tf.SparseTensor, shown: tf.SparseTensor) -> None:
+        with tf.GradientTape() as tape:
+            loss = reconstruction_loss(tf.math.l2_normalize(weights, axis=1), whole, shown)
+        optimizer.apply_gradients([(tape.gradient(loss, weights), weights)])
+
+    compiled_update = tf.function(update, input_signature=[batch_shape, batch_shape], autograph=False)
+    for _ in range(STEPS):
+        users = random.choice(liked.shape[0], min(MAX_BATCH_USERS, liked.shape[0]), replace=False)
+        batch = liked[np.sort(users)].tocoo()
+        compiled_update(_tensor(batch, np.ones(batch.nnz, bool)), _tensor(batch, random.random(batch.nnz) > DROPOUT))
+    return tf.math.l2_normalize(weights, axis=1).numpy()
+
+
+def reconstruction_loss(embeddings: tf.Tensor, whole: tf.SparseTensor, shown: tf.SparseTensor) -> tf.Tensor:
+    """Minus the mean cosine between users' likes and what is rebuilt from the shown ones, which are among them.
+
+    Both products follow from the hidden layer and A'A, so no batch is ever as wide as the catalogue.
+    """
+    hidden = tf.sparse.sparse_dense_matmul(shown, embeddings)
+    shown_count = tf.sparse.reduce_sum(shown, axis=1)
+    overlap = tf.reduce_sum(hidden * tf.sparse.sparse_dense_matmul(whole, embeddings), axis=1) - shown_count
+    gram = tf.matmul(embeddings, embeddings, transpose_a=True)
+    rebuilt_square = tf.reduce_sum(hidden * (hidden @ gram - 2 * hidden), axis=1) + shown_count
+    return -tf.reduce_mean(
+        overlap * tf.math.rsqrt(tf.maximum(rebuilt_square * tf.sparse.reduce_sum(whole, axis=1), 1e-6))
+    )
+
+
+def _tensor(batch: sp.coo_matrix, kept: np.ndarray) -> tf.SparseTensor:
+    places = np.column_stack([batch.row[kept], batch.col[kept]]).astype(np.int64)
+    return tf.SparseTensor(places, batch.data[kept], batch.shape)

@@ -1,0 +1,1 @@
+"""Shops that share buyers: neighbors, segments and a map."""

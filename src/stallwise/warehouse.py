@@ -1,0 +1,74 @@
+"""The library's side of a dbt Python model: the settings, the state tables' connection and dbt's log."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from dbt.adapters.events.logging import AdapterLogger
+
+from stallwise.errors import UserError
+from stallwise.progress import log
+
+Session = duckdb.DuckDBPyConnection
+Relation = duckdb.DuckDBPyRelation
+Settings = Mapping[str, Any]
+
+
+class _DbtLog(logging.Handler):
+    """Python's logging reaches neither dbt's terminal nor dbt.log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # The adapter's logger formats its message with str.format, and a path may hold braces.
+        AdapterLogger("Stallwise").info("{}", record.getMessage())
+
+
+log.addHandler(_DbtLog())
+log.setLevel(logging.INFO)
+
+
+def read_settings(session: Session) -> Settings:
+    """The settings that the start hook checked. models/settings.yml declares them."""
+    result = session.execute("from stallwise_state.settings")
+    names = [column[0] for column in result.description]
+    return dict(zip(names, result.fetchall()[0], strict=True))
+
+
+@contextmanager
+def state_transaction(session: Session) -> Iterator[Session]:
+    """A transaction of its own, which commits even if dbt then rolls the model back."""
+    with session.cursor() as cursor:
+        cursor.begin()
+        yield cursor
+        cursor.commit()
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """dbt prints every frame of an exception and its causes, which buries a message meant for the user."""
+    try:
+        yield
+    except UserError as error:
+        raise error.with_traceback(None) from None
+
+
+def stream(session: Session, relation: Relation, batch_rows: int) -> Iterator[pa.Table]:
+    """A relation's rows in batches, on a cursor of their own, since dbt writes the result while this reads."""
+    query = relation.sql_query()
+
+    def batches(cursor: Session) -> Iterator[pa.Table]:
+        with cursor:
+            for batch in cursor.sql(query).to_arrow_reader(batch_rows):
+                yield pa.Table.from_batches([batch])
+
+    return batches(session.cursor())
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

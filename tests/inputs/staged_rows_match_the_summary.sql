@@ -1,0 +1,15 @@
+with staged as (
+    {% for input in input_names() %}
+        select
+            '{{ input }}' as input,
+            count(*) as row_count
+        from {{ ref('stg_' ~ input) }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+)
+
+select staged.input
+from staged
+left join {{ ref('input_summary') }} as summary on staged.input = summary.input
+group by staged.input, staged.row_count
+having staged.row_count != coalesce(sum(summary.rows_loaded), 0)
