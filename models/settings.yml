@@ -5,7 +5,7 @@ sources:
     schema: stallwise_state
     tables:
       - name: settings
-        description: One row, with the settings of the latest `dbt run` or `dbt build`.
+        description: One row, with the settings of the latest `dbt run` or `dbt build`, and `is_demo`.
         columns:
           - name: data_dir
             data_type: varchar

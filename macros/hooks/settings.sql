@@ -82,7 +82,8 @@
 {% endmacro %}
 
 {% macro check_rating_scale(settings) %}
-    {% set steps = (settings.rating_max | float - settings.rating_min | float) / (settings.rating_step or 0.5) | float %}
+    {% set width = settings.rating_max | float - settings.rating_min | float %}
+    {% set steps = width / (settings.rating_step or 0.5) | float %}
     {% if not 0.5 < steps < 200.5 or (steps - steps | round) | abs > 1e-6 %}
         {% do refuse(
             'rating_max must lie above rating_min by a whole number of rating_step (half stars unless set), '

@@ -52,5 +52,6 @@
     from stallwise_state.settings
     where
         lower(price_predictor) not in (from numeric union select 'seller_pays_shipping')
+        and prices_method != 'none'
         and exists (from {{ listings }} where price > 0)
 {%- endmacro %}

@@ -3,33 +3,33 @@
     Only known tags go: "fits <S> and <M>" and "I <3 it" are text.
 #}
 {% macro plain_text(column, entities) -%}
-    {%- set blocks = 'address|article|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header'
-        ~ '|hr|html|li|ol|p|pre|section|table|tbody|td|tfoot|th|thead|title|tr|ul' -%}
-    {%- set inline = 'a|abbr|b|big|button|code|del|em|font|i|iframe|img|input|ins|label|link|mark|meta|o:p|small|source'
-        ~ '|span|strike|strong|sub|sup|u|video|wbr' -%}
-    {%- set rest = '(\\s[^<>]*=[^<>]*|\\s*/?)>' -%}
+    {%- set blocks = 'address|article|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head'
+        ~ '|header|hr|html|li|ol|p|pre|section|table|tbody|td|tfoot|th|thead|title|tr|ul' -%}
+    {%- set inline = 'a|abbr|b|big|button|code|del|em|font|i|iframe|img|input|ins|label|link|mark|meta|o:p|small'
+        ~ '|source|span|strike|strong|sub|sup|u|video|wbr' -%}
+    {%- set tag_end = '(\\s[^<>]*=[^<>]*|\\s*/?)>' -%}
     {%- set untagged -%}
-        case when contains({{ column }}, '<') then
-            regexp_replace({{ column }}, '(?is)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->|<!doctype[^>]*>', '', 'g')
-                .regexp_replace('(?i)</?({{ blocks }}){{ rest }}', chr(10), 'g')
-                .regexp_replace('(?i)</?({{ inline }}){{ rest }}', '', 'g')
-        else {{ column }} end
+        case when contains({{ column }}, '<') then {{ replaced(column, {
+            '(?is)<script\\b.*?</script>|<style\\b.*?</style>|<!--.*?-->|<!doctype[^>]*>': "''",
+            '(?i)</?(' ~ blocks ~ ')' ~ tag_end: 'chr(10)',
+            '(?i)</?(' ~ inline ~ ')' ~ tag_end: "''",
+        }) }} else {{ column }} end
     {%- endset -%}
     {%- set decoded -%}
-        case when regexp_matches({{ column }}, '&#?\w+;') then
-            regexp_extract_all({{ untagged }}, '&#?\w+;|[^&]+|&')
-                .list_transform(lambda piece: {{ decoded_entity('piece', entities) }})
-                .array_to_string('')
-        else {{ untagged }} end
+        case when regexp_matches({{ column }}, '&#?\w+;') then array_to_string(list_transform(
+            regexp_extract_all({{ untagged }}, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
+        ), '') else {{ untagged }} end
     {%- endset -%}
-    nullif(
-        trim(
-            regexp_replace({{ decoded }}, '[ \t\x{a0}]*[\r\n][\s\x{a0}]*', chr(10), 'g')
-                .regexp_replace('[ \t\x{a0}]{2,}|[\t\x{a0}]', ' ', 'g'),
-            ' ' || chr(10)
-        ),
-        ''
-    )
+    nullif(trim({{ replaced(decoded, {
+        '[ \\t\\x{a0}]*[\\r\\n][\\s\\x{a0}]*': 'chr(10)',
+        '[ \\t\\x{a0}]{2,}|[\\t\\x{a0}]': "' '",
+    }) }}, ' ' || chr(10)), '')
+{%- endmacro %}
+
+{# Each pattern in turn, replaced wherever it matches. #}
+{% macro replaced(text, replacements) -%}
+    {{ 'regexp_replace(' * replacements | length }}{{ text }}
+    {%- for pattern, replacement in replacements.items() %}, '{{ pattern }}', {{ replacement }}, 'g'){% endfor -%}
 {%- endmacro %}
 
 {% macro decoded_entity(piece, entities) -%}

@@ -34,7 +34,8 @@
 {# A raw row's place and typed columns, and the names of the columns whose value could not be read. #}
 {% macro typed_columns(text=[], numbers=[], shares=[], booleans=[], timestamps=[]) -%}
     {%- set casts = {} -%}
-    {%- for columns, cast in [(numbers, as_number), (shares, as_share), (booleans, as_boolean), (timestamps, as_timestamp)] -%}
+    {%- set kinds = [(numbers, as_number), (shares, as_share), (booleans, as_boolean), (timestamps, as_timestamp)] -%}
+    {%- for columns, cast in kinds -%}
         {%- for column in columns %}{% do casts.update({column: cast(column)}) %}{% endfor -%}
     {%- endfor -%}
     file,

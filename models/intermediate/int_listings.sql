@@ -1,4 +1,3 @@
-select
-    listings.* replace (coalesce(descriptions.description, listings.description) as description)
+select listings.* replace (coalesce(descriptions.description, listings.description) as description)
 from {{ ref('stg_listings') }} as listings
 left join {{ ref('stg_descriptions') }} as descriptions on listings.listing_id = descriptions.listing_id

@@ -61,3 +61,38 @@ models:
 
   - name: stg_quality_thresholds
     description: The seed quality_thresholds, read from its file.
+
+unit_tests:
+  - name: html_goes_and_text_that_looks_like_it_stays
+    model: stg_descriptions
+    given:
+      - input: ref('html_entities')
+        format: sql
+        rows: "select map {'&amp;': '&', '&lt;': '<'} as entities"
+      - input: ref('checked_descriptions')
+        rows:
+          - {verdict: loaded, listing_id: a, description: '<P class="x">Salt &amp;  <b>pep</b>per</P><br />Caf&#233; &#x2605;'}
+          - {verdict: loaded, listing_id: b, description: "Fits <S> and <M>, I <3 it, 2<p and q>1, R&D; &amp;lt;"}
+          - {verdict: loaded, listing_id: c, description: "<style>p {}</style><!-- note --><br>"}
+    expect:
+      rows:
+        - {listing_id: a, description: "Salt & pepper\nCafé ★"}
+        - {listing_id: b, description: "Fits <S> and <M>, I <3 it, 2<p and q>1, R&D; &lt;"}
+        - {listing_id: c, description: null}
+
+  - name: a_purchase_takes_its_shop_from_the_listing
+    model: stg_purchases
+    given:
+      - input: ref('stg_listings')
+        rows: [{listing_id: x, shop_id: listed}]
+      - input: ref('checked_purchases')
+        rows:
+          - {verdict: loaded, user_id: a, listing_id: x}
+          - {verdict: loaded, user_id: b, listing_id: x, shop_id: given}
+          - {verdict: loaded, user_id: c, listing_id: unlisted}
+          - {verdict: superseded, user_id: d, listing_id: x}
+    expect:
+      rows:
+        - {user_id: a, shop_id: listed}
+        - {user_id: b, shop_id: given}
+        - {user_id: c, shop_id: null}

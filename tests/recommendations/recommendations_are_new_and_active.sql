@@ -1,7 +1,13 @@
 with had as (
-    select user_id, listing_id from {{ ref('stg_purchases') }}
+    select
+        user_id,
+        listing_id
+    from {{ ref('stg_purchases') }}
     union distinct
-    select user_id, listing_id from {{ ref('stg_ratings') }}
+    select
+        user_id,
+        listing_id
+    from {{ ref('stg_ratings') }}
     where vote_count > 0
 )
 

@@ -4,3 +4,26 @@ models:
 
   - name: int_deal_features
     description: One row for each listing, with its text, numbers and labels. Empty if no outcome is known.
+
+unit_tests:
+  - name: a_listing_too_young_to_have_sold_is_unknown
+    model: int_deal_outcomes
+    given:
+      - input: source('stallwise_settings', 'settings')
+        rows: [{deal_horizon_days: 10}]
+      - input: ref('stg_listings')
+        rows:
+          - {listing_id: sold_on_the_last_day, listed_at: "2024-01-01", sold_at: "2024-01-11"}
+          - {listing_id: sold_late, listed_at: "2024-01-01", sold_at: "2024-01-12"}
+          - {listing_id: unsold, listed_at: "2024-01-21"}
+          - {listing_id: young, listed_at: "2024-01-22"}
+          - {listing_id: young_and_sold, listed_at: "2024-01-30", sold_at: "2024-01-31"}
+          - {listing_id: undated}
+    expect:
+      rows:
+        - {listing_id: sold_on_the_last_day, outcome: 1}
+        - {listing_id: sold_late, outcome: 0}
+        - {listing_id: unsold, outcome: 0}
+        - {listing_id: young, outcome: null}
+        - {listing_id: young_and_sold, outcome: null}
+        - {listing_id: undated, outcome: null}

@@ -10,7 +10,10 @@ with listings as (
     from {{ ref('int_listings') }} as listings
     inner join {{ ref('int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
     -- Without a known outcome there will be no model to read these features.
-    where exists (select 1 from {{ ref('int_deal_outcomes') }} as known where known.outcome is not null)
+    where exists (
+        select 1 from {{ ref('int_deal_outcomes') }} as known
+        where known.outcome is not null
+    )
 ),
 
 splits as (

@@ -6,10 +6,20 @@ with votes as (
         sum(vote_count)::bigint as vote_count,
         min(rating) as rating
     from (
-        select 'listing' as level, listing_id as rated_id, step_number, rating, vote_count
+        select
+            'listing' as level,
+            listing_id as rated_id,
+            step_number,
+            rating,
+            vote_count
         from {{ ref('stg_ratings') }}
         union all
-        select 'shop' as level, shop_id as rated_id, step_number, rating, vote_count
+        select
+            'shop' as level,
+            shop_id as rated_id,
+            step_number,
+            rating,
+            vote_count
         from {{ ref('stg_ratings') }}
     )
     where rated_id is not null and vote_count > 0

@@ -10,3 +10,26 @@ models:
 
   - name: int_interactions
     description: int_user_listings by number, with the held-out split.
+
+unit_tests:
+  - name: a_low_rating_is_no_endorsement
+    model: int_user_listings
+    given:
+      - input: ref('rating_scale')
+        rows: [{rating_min: 1, rating_max: 5}]
+      - input: ref('stg_purchases')
+        rows:
+          - {user_id: u, listing_id: bought}
+          - {user_id: u, listing_id: bought}
+          - {user_id: u, listing_id: regretted}
+          - {user_id: u, shop_id: s}
+      - input: ref('stg_ratings')
+        rows:
+          - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1}
+          - {user_id: u, listing_id: middling, rating: 3, vote_count: 1}
+          - {listing_id: anonymous, rating: 5, vote_count: 1}
+    expect:
+      rows:
+        - {listing_id: bought, is_liked: true}
+        - {listing_id: regretted, is_liked: false}
+        - {listing_id: middling, is_liked: true}

@@ -16,7 +16,7 @@ numbered as (
         (row_number() over (order by shops.buyer_count desc, shops.shop_id asc) - 1)::integer as shop_number
     from shops
     cross join {{ source('stallwise_settings', 'settings') }} as settings
-    where shops.buyer_count >= settings.shop_min_buyers
+    where shops.buyer_count >= settings.shop_min_buyers and settings.shops_method != 'none'
 )
 
 select

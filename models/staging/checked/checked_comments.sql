@@ -1,4 +1,8 @@
-with typed as (
+with settings as (
+    select toxicity_labels from {{ source('stallwise_settings', 'settings') }}
+),
+
+typed as (
     select
         {{ typed_columns(text=['comment_id', 'text', 'listing_id', 'user_id'], timestamps=['posted_at']) }},
         list_filter(
@@ -6,7 +10,7 @@ with typed as (
             lambda entry: list_contains(list_transform(toxicity_labels, lambda label: lower(label)), entry.key)
         ) as written_labels
     from {{ ref('raw_comments') }}
-    cross join (select toxicity_labels from {{ source('stallwise_settings', 'settings') }})
+    cross join settings
 ),
 
 judged as (

@@ -22,7 +22,6 @@ PARAMETERS = {
     "metric": "l2",
     "learning_rate": 0.05,
     "feature_fraction": 0.6,
-    "extra_trees": True,
     "seed": SEED,
     "deterministic": True,
     "force_col_wise": True,

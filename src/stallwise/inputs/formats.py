@@ -64,7 +64,7 @@ def read_parquet(session: Session, path: Path) -> FileRows:
     )
 
 
-def read_jsonl(session: Session, path: Path, table: str) -> FileRows:
+def read_jsonl(session: Session, path: Path, table: str, file: str) -> FileRows:
     # DuckDB's JSON reader drops the text of a broken line, so each line is read whole. JSON forbids a bare chr(1).
     session.execute(f"""
         create temp table {table} as
@@ -79,6 +79,8 @@ def read_jsonl(session: Session, path: Path, table: str) -> FileRows:
     """)
     keys = session.sql(f"select distinct unnest(json_keys(text)) from {table} where is_object order by 1").fetchall()
     headers = [key for (key,) in keys]
+    if not headers and session.sql(f"from {table} where trim(text) != '' limit 1").fetchall():
+        raise UserError(f"{file}: no line is a JSON object with a column. JSON Lines has one object on each line.")
     pointers = ", ".join(literal("/" + header.replace("~", "~0").replace("/", "~1")) for header in headers)
     columns = "".join(f", fields[{position + 1}] as c{position}" for position in range(len(headers)))
     return FileRows(

@@ -55,7 +55,7 @@ def _read_file(session: Session, path: Path, table: str, matcher: HeaderMatcher,
         text = Path(folder, "text")
         unpack_text(path, encoding, text)
         if file_format == "jsonl":
-            return read_jsonl(session, text, table)
+            return read_jsonl(session, text, table, file)
         return read_delimited(session, text, table, matcher, file)
 
 

@@ -1,5 +1,7 @@
 """Numbers, dates and ids respelled the one way that staging reads. A convention holds for a whole column."""
 
+from typing import Any
+
 from stallwise.errors import UserError
 from stallwise.inputs.layout import Kind
 from stallwise.warehouse import Session, Settings, literal
@@ -48,7 +50,7 @@ class Speller:
     def _has(self, condition: str) -> bool:
         return bool(self._session.sql(f"select 1 from ({self._rows}) where {condition} limit 1").fetchall())
 
-    def _over_values(self, column: str, aggregates: str) -> tuple:  # type: ignore[type-arg]
+    def _over_values(self, column: str, aggregates: str) -> tuple[Any, ...]:
         values = f"select {column} as value, count(*) as n from ({self._rows}) where trim({column}) != '' group by 1"
         return self._session.sql(f"select {aggregates} from ({values})").fetchall()[0]
 
@@ -112,9 +114,11 @@ class Speller:
         return rf"""
             case
                 when {is_iso} then {column}
-                when regexp_full_match({column}, '\d{{9,10}}(\.\d+)?') then epoch_ms(({column}::double * 1000)::bigint)::varchar
+                when regexp_full_match({column}, '\d{{9,10}}(\.\d+)?')
+                    then epoch_ms(({column}::double * 1000)::bigint)::varchar
                 when regexp_full_match({column}, '\d{{12,13}}') then epoch_ms({column}::bigint)::varchar
-                when regexp_full_match({column}, '\d{{8}}') then coalesce(try_strptime({column}, '%Y%m%d')::varchar, {column})
+                when regexp_full_match({column}, '\d{{8}}')
+                    then coalesce(try_strptime({column}, '%Y%m%d')::varchar, {column})
                 else coalesce({_parsed_date(column, _ORDERS[order or "dmy"] + _NAMED_MONTHS)}::varchar, {column})
             end
         """

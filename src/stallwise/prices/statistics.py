@@ -41,7 +41,7 @@ def by_category(rows: TableRows) -> CategorySums:
     count = rows["listing_count"]
 
     def total(values: Floats) -> Floats:
-        return np.bincount(group, values, len(categories))
+        return np.bincount(group, values, len(categories)).astype(float)
 
     mean_x, mean_y = total(count * rows["mean_x"]) / total(count), total(count * rows["mean_y"]) / total(count)
     dx, dy = rows["mean_x"] - mean_x[group], rows["mean_y"] - mean_y[group]

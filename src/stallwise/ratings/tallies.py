@@ -22,7 +22,7 @@ class Tallies:
     votes: Floats
 
     def only(self, *splits: Split) -> Self:
-        return replace(self, votes=sum(self._votes_by_split[split] for split in splits).astype(float))
+        return replace(self, votes=np.sum([self._votes_by_split[split] for split in splits], axis=0, dtype=float))
 
     @cached_property
     def _votes_by_split(self) -> dict[Split, Integers]:

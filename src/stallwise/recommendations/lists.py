@@ -12,6 +12,8 @@ from stallwise.recommendations.histories import Histories
 from stallwise.top_k import LIST_LENGTH, row_blocks, top_k
 
 SOURCES = ("popularity", "autoencoder")
+# Embeddings of unit length cannot say how liked a listing is, so scores are multiplied by this power of its likes.
+POPULARITY_POWER = 0.15
 
 
 class Recommender:
@@ -22,6 +24,7 @@ class Recommender:
         row = positions(listings["listing_id"], model["embedded"]["listing_id"])
         embedded = np.flatnonzero(row >= 0)
         self._embeddings = model["embeddings"][row[embedded]]
+        self._outputs = self._embeddings * (likes[embedded, None] ** POPULARITY_POWER).astype(np.float32)
         self._liked = histories.liked[:, embedded]
 
         # However many listings a user has, ten others are among this many best sellers.
@@ -56,7 +59,7 @@ class Recommender:
 
     def _scores(self, users: Integers) -> Floats:
         scores = np.tile(self._fallback, (len(users), 1))
-        affinity = (self._liked[users] @ self._embeddings) @ self._embeddings.T
+        affinity = (self._liked[users] @ self._embeddings) @ self._outputs.T
         embedded = slice(0, len(self._embeddings))
         np.copyto(scores[:, embedded], affinity, where=(affinity > 0) & np.isfinite(self._fallback[embedded]))
         scores[(self._had_products[users] @ self._candidates_of_product).nonzero()] = -np.inf

@@ -26,13 +26,9 @@ SEGMENT_SCHEMA = pa.schema(
 
 
 def _fit_ppmi(buyers: Buyers) -> Model:
-    shared = buyers.shared_with_anchors()
-    # Every anchor shares its buyers with itself.
-    if shared.nnz == np.count_nonzero(shared.diagonal()):
-        raise TooLittleData("no two shops share a buyer")
-    vectors = shop_vectors(shared)
+    vectors = shop_vectors(buyers.shared_with_anchors())
     if not vectors.any():
-        raise TooLittleData("all shops have the same buyers")
+        raise TooLittleData("no two shops share a buyer, or all have the same buyers")
     return {"shops": buyers.shops.select(["shop_id"]), "vectors": vectors}
 
 
@@ -62,7 +58,7 @@ class Shops(Analysis[Buyers, Integers]):
         buyers = read_buyers(*self._relations)
         if len(buyers.shops) < MIN_SHOPS:
             raise TooLittleData(
-                f"{len(buyers.shops)} shops have at least shop_min_buyers buyers in purchases, and {MIN_SHOPS} are needed"
+                f"{len(buyers.shops)} shops have shop_min_buyers buyers in purchases, and {MIN_SHOPS} are needed"
             )
         return buyers
 

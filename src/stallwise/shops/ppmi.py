@@ -18,7 +18,10 @@ def ppmi(shared: sp.csr_matrix) -> sp.csr_matrix:
 
 
 def shop_vectors(shared: sp.csr_matrix) -> Floats:
-    """A shop that shares no buyer with an anchor gets zeros."""
+    """A shop that shares no buyer with an anchor other than itself gets zeros."""
+    links = shared.getnnz(1)
+    links[: shared.shape[1]] -= shared.diagonal() > 0
+    shared = sp.diags((links > 0).astype(float)) @ shared
     # PMI with a small anchor is mostly noise, so each counts by the square root of its size.
     profiles = normalize(ppmi(shared) @ sp.diags(np.sqrt(np.asarray(shared.sum(0)).ravel())))
     has_profile = np.asarray(abs(profiles).sum(1)).ravel() > 0

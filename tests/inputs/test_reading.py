@@ -1,0 +1,187 @@
+"""Files as people save them give the clean file's rows, or a message that names the cause."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stallwise.errors import UserError
+from stallwise.inputs.discovery import find_files
+from stallwise.inputs.layout import LAYOUTS
+from stallwise.inputs.raw import read_input
+
+CLEAN = (
+    'listing_id,title,price,listed_at\n007,"Café, ""big""",1200.5,2024-01-31\n12345678901234567890,#2,3,2024-02-01\n'
+)
+ROWS = [("007", 'Café, "big"', 1200.5, "2024-01-31"), ("12345678901234567890", "#2", 3.0, "2024-02-01")]
+TYPED = "listing_id, title, try_cast(price as double), try_cast(listed_at as date)::varchar"
+
+
+def read(folder, content, name="listings.csv", columns=TYPED, **settings):
+    path = Path(folder, name)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    settings = {"encoding": "utf-8", "decimal_separator": None, "date_order": None, "listings_columns": None} | settings
+    with duckdb.connect() as session:
+        session.execute("create schema stallwise_state")
+        session.execute("create table stallwise_state.settings as select unnest(?)", [settings])
+        files = session.from_df(pd.DataFrame({"input": ["listings"], "file": [name], "path": [str(path)]}))
+        return read_input(session, files, "listings").order("line").select(columns).fetchall()
+
+
+def zipped(text):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("export.csv", text)
+    return content.getvalue()
+
+
+def respelled(prices, dates, separator=";"):
+    text = io.StringIO()
+    rows = [(*row[:2], price, date) for row, price, date in zip(ROWS, prices, dates, strict=True)]
+    csv.writer(text, delimiter=separator).writerows([("listing_id", "title", "price", "listed_at"), *rows])
+    return text.getvalue()
+
+
+FRAME = pd.DataFrame(ROWS, columns=["listing_id", "title", "price", "listed_at"])
+SAVED_FORMS = {
+    "clean.csv": CLEAN,
+    "bom.csv": "\ufeff" + CLEAN,
+    "mixed line ends.csv": CLEAN.replace("\n", "\r\n", 1),
+    "title.csv": "Listings, all shops\n\n" + CLEAN,
+    "empty rows.csv": CLEAN.replace("\n", "\n\n,,,\n \n"),
+    "headers.csv": CLEAN.replace("listing_id,title,price,listed_at", " Listing ID ,TITLE,Price,listedAt"),
+    "german.csv": respelled(["1.200,50 €", "3,00 €"], ["31.01.2024", "01.02.2024"]),
+    "american.csv": respelled(["$1,200.50", "$3"], ["1/31/24 9:30 PM", "2/1/24 1:00 AM"], ","),
+    "named months.tsv": respelled(["1 200,5", "3"], ["31 Jan 2024", "February 1, 2024"], "\t"),
+    "epoch.csv": respelled(["1200.5", "3"], ["1706659200", "1706745600000"], "|"),
+    "a[1].csv.gz": gzip.compress(CLEAN.encode()),
+    "packed.csv.bz2": bz2.compress(CLEAN.encode()),
+    "packed.CSV.zip": zipped(CLEAN),
+    "lines.jsonl": FRAME.to_json(orient="records", lines=True),
+    "a[1].parquet": FRAME.to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_FORMS)
+def test_a_saved_form_gives_the_clean_rows(tmp_path, name):
+    assert read(tmp_path, SAVED_FORMS[name], name) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "setting"),
+    [
+        (CLEAN.encode("cp1252"), "not utf-8 text", {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-16"), "not utf-8 text", {"encoding": "utf-16"}),
+        (
+            CLEAN.replace("listing_id", "sku"),
+            "Its columns are: sku, title",
+            {"listings_columns": {"listing_id": "SKU"}},
+        ),
+    ],
+)
+def test_the_message_names_the_setting_that_helps(tmp_path, content, message, setting):
+    with pytest.raises(UserError, match=f"{message}.*{next(iter(setting))}"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, **setting) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "setting", "readings"),
+    [
+        ("price", "1.200", "decimal_separator", {".": "1.200", ",": "1200"}),
+        ("listed_at", "01/02/2024", "date_order", {"dmy": "2024-02-01 00:00:00", "mdy": "2024-01-02 00:00:00"}),
+    ],
+)
+def test_an_ambiguous_spelling_is_not_guessed(tmp_path, column, value, setting, readings):
+    content = f"listing_id;{column}\n1;{value}\n"
+    with pytest.raises(UserError, match=setting):
+        read(tmp_path, content)
+    for choice, reading in readings.items():
+        assert read(tmp_path, content, columns=column, **{setting: choice}) == [(reading,)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", 'listing_id,title\n1,"open\n2,b\n3,"c"\n', "line 2: a quote"),
+        ("a.csv", "listing_id,price,Price\n1,2,3\n", "more than one column named"),
+        ("a.csv", "listing_id,price\n1,$2\n2,€3\n", "one currency"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
+        ("a.csv.zip", zipped(CLEAN)[:-30], "cannot be read"),
+        ("a.parquet", CLEAN, "cannot be read"),
+        ("a.jsonl", json.dumps([{"listing_id": 1}]), "no line is a JSON object"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, content, name)
+
+
+def test_late_surprises_in_a_long_file_are_read_right(tmp_path):
+    content = "listing_id,title,price\n" + "".join(f"{n},a,2\n" for n in range(60_000)) + 'last,"a, b",2.6\n'
+    assert read(tmp_path, content, columns="line, title, price")[-1] == (60_002, "a, b", "2.6")
+
+
+def test_a_number_in_the_other_convention_is_unreadable_not_misread(tmp_path):
+    content = "listing_id;price\n1;2,50\n2;3,75\n3;4.5\n"
+    assert read(tmp_path, content, columns="try_cast(price as double)") == [(2.5,), (3.75,), (None,)]
+
+
+def test_ids_that_became_floats_still_join(tmp_path):
+    assert read(tmp_path, "listing_id,shop_id\n1.0,17.0\n1.1,\n", columns="listing_id, shop_id") == [
+        ("1.0", "17"),
+        ("1.1", None),
+    ]
+
+
+def test_a_broken_json_line_keeps_its_text_and_number(tmp_path):
+    rows = read(tmp_path, '{"listing_id": 1}\n\n{"listing_id": \n', "a.jsonl", "line, listing_id, raw")
+    assert rows == [(1, "1", None), (3, None, '{"listing_id": ')]
+
+
+TEXT = st.text(st.sampled_from('ab ,;"\n\t#é中'), min_size=1, max_size=8)
+
+
+@given(
+    st.lists(st.one_of(st.just("blank"), st.just("short"), st.just("long"), TEXT), max_size=12), st.sampled_from(",;\t")
+)
+def test_every_row_comes_back_under_its_spreadsheet_number(kinds, separator):
+    text, expected = io.StringIO(), []
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(["listing_id", "title", "category"])
+    for line, kind in enumerate(kinds, start=2):
+        writer.writerow({"blank": [], "short": [line, "x"], "long": [line, "x", "y", "z"]}.get(kind, [line, kind, "y"]))
+        if kind != "blank":
+            expected.append((line, None, None) if kind in ("short", "long") else (line, str(line), kind))
+    with tempfile.TemporaryDirectory() as folder:
+        assert read(folder, text.getvalue(), columns="line, listing_id, title") == expected
+
+
+def test_files_are_found_by_name_folder_or_glob(tmp_path):
+    names = ["Listings.CSV", "ratings/1.csv", "ratings/2.parquet", "ratings/_SUCCESS", "orders_1.tsv", "notes.txt"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    settings = {f"{name}_path": None for name in LAYOUTS} | {"purchases_path": "orders_*"}
+    assert find_files(tmp_path, settings) == {
+        "listings": [tmp_path / "Listings.CSV"],
+        "ratings": [tmp_path / "ratings/1.csv", tmp_path / "ratings/2.parquet"],
+        "purchases": [tmp_path / "orders_1.tsv"],
+    }
+
+    (tmp_path / "shops.xlsx").touch()
+    with pytest.raises(UserError, match=r"shops\.xlsx is in a format"):
+        find_files(tmp_path, settings)
+    (tmp_path / "listings.parquet").touch()
+    with pytest.raises(UserError, match="Remove all but one"):
+        find_files(tmp_path, settings)

@@ -1,0 +1,75 @@
+"""A mistake in a command costs nothing, and results never mix data sets."""
+
+import re
+
+import pytest
+from support import RESULTS
+
+from stallwise.demo.files import Size, write_demo
+
+RATINGS = "listing_id,rating\nmine,5\n"
+
+
+def test_mistakes_leave_a_real_warehouse_as_it_was(project):
+    project.write(ratings=RATINGS).build("listing_ratings")
+    (project.folder / "empty").mkdir()
+
+    assert "would replace it with the demo" in project.dbt("build", fails=True)
+    assert "which does not exist" in project.build(data_dir=project.folder / "typo", fails=True)
+    assert "holds no input" in project.build(data_dir=project.folder / "empty", fails=True)
+    assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
+    assert project.runs()["ratings"][0] == "fitted"
+
+    project.rows("update stallwise_state.format set version = 2")
+    assert "from a later release" in project.build(fails=True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"datadir": "x"}, "no setting datadir. The closest is data_dir"),
+        ({"data_dir": None}, "data_dir is empty"),
+        ({"data_dir": " "}, "data_dir must be text"),
+        ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.9999"),
+        ({"shop_min_buyers": 2.5}, "shop_min_buyers must be a whole number"),
+        ({"deals_method": "xgboost"}, "deals_method must be one of"),
+        ({"as_of": "2024-02-30"}, "as_of must be a date"),
+        ({"exclude_attributes": "size"}, "exclude_attributes must be a list"),
+        ({"listings_columns": ["id"]}, "listings_columns must be a mapping"),
+        ({"rating_min": 5, "rating_max": 1}, "rating_max must lie above rating_min"),
+    ],
+)
+def test_a_bad_setting_fails_before_any_work(project, settings, message):
+    output = project.dbt("run", fails=True, **settings)
+    assert message in output
+    assert not re.search(r"START .* model", output)
+
+
+def test_no_result_keeps_rows_of_another_data_set_even_when_a_fit_fails(project):
+    write_demo(project.folder / "first", Size(listings=300, shops=16, users=200, purchases=2000, ratings=500))
+    project.dbt("run", data_dir=project.folder / "first")
+    assert all(len(project.mart(table)) for table in RESULTS)
+
+    listings = "listing_id,category,price\n" + "".join(f"{n},{n % 3},{n + 1}\n" for n in range(30))
+    project.write(listings=listings, ratings=RATINGS)
+    output = project.build(fails=True, env={"CMDSTAN": str(project.folder)})
+
+    assert "holds no CmdStan" in output
+    assert {table for table in RESULTS if len(project.mart(table))} == {"listing_ratings"}
+    assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
+    assert project.mart("model_runs").set_index("analysis").status.to_dict() == {
+        "ratings": "fitted",
+        "prices": "failed",
+        "deals": "skipped",
+        "recommendations": "skipped",
+        "shops": "skipped",
+    }
+    assert project.mart("model_metrics").empty
+
+
+def test_paths_and_column_names_are_only_text(project):
+    project.data_dir = project.folder / "it's [a] {{ 1 + 1 }} folder"
+    project.write(ratings='"the ""id""; it\'s {{ x }}",Stars\nmine,5\n')
+    columns = {"listing_id": 'the "id"; it\'s {{ x }}', "rating": "stars"}
+    project.build("listing_ratings", ratings_columns=columns)
+    assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
