@@ -84,7 +84,7 @@ sources:
           - name: interval_level
             data_type: double
             description: The probability that each interval holds.
-            config: {meta: {default: 0.95, min: 0.01, max: 0.9999}}
+            config: {meta: {default: 0.95, min: 0.01, max: 0.999}}
           - name: rating_min
             data_type: double
             description: The lowest possible rating.

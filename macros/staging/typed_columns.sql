@@ -22,9 +22,14 @@
     end
 {%- endmacro %}
 
-{# In UTC. A plain cast would read 01/02/03 as the year 1. #}
+{# In UTC. A plain cast would read 01/02/03 as the year 1, and would ignore an offset. #}
 {% macro as_timestamp(column) -%}
-    case when regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then try_cast(trim({{ column }}) as timestamp) end
+    case
+        when not regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then null
+        when regexp_matches({{ column }}, ':\d\d(\.\d+)?\s*[-+]\d')
+            then timezone('UTC', try_cast(trim({{ column }}) as timestamptz))
+        else try_cast(trim({{ column }}) as timestamp)
+    end
 {%- endmacro %}
 
 {% macro is_unreadable(column, typed) -%}

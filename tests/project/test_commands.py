@@ -55,7 +55,8 @@ def test_the_dbt_tests_catch_damaged_results(small, project):
         update marts.listing_ratings set rating_count = rating_count + 1, adjusted_rating = 6 where rank = 1;
         delete from marts.shop_neighbors where rank = 2;
         update marts.shop_segments set shop_id = 'S000001' where shop_id = 'S000002';
-        insert into marts.recommendations select user_id, 11, listing_id, -1, 'popularity' from staging.stg_purchases limit 1;
+        insert into marts.recommendations
+            select user_id, 11, listing_id, -1, 'popularity' from staging.stg_purchases limit 1;
         update marts.shop_ratings set shop_id = 'unknown' where rank = 1;
     """)
     output = project.dbt("test", fails=True)

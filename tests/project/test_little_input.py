@@ -42,7 +42,8 @@ def test_inputs_of_a_few_rows_build(project, inputs, count):
     output = project.write(**{name: rows.head(count) for name, rows in inputs.items()}).build()
     assert fitted(project) == ({"ratings"} if count else set())
     assert f"deals skipped: {project.runs()['deals'][1]}" in output
-    assert project.mart("listing_ratings").rating_count.sum() == count
+    votes = inputs["ratings"].head(count).drop_duplicates(["user_id", "listing_id"])
+    assert project.mart("listing_ratings").rating_count.sum() == len(votes)
 
 
 def test_analyses_switched_off_leave_empty_tables_of_the_usual_types(project, demo):

@@ -30,7 +30,7 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
         ({"datadir": "x"}, "no setting datadir. The closest is data_dir"),
         ({"data_dir": None}, "data_dir is empty"),
         ({"data_dir": " "}, "data_dir must be text"),
-        ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.9999"),
+        ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.999"),
         ({"shop_min_buyers": 2.5}, "shop_min_buyers must be a whole number"),
         ({"deals_method": "xgboost"}, "deals_method must be one of"),
         ({"as_of": "2024-02-30"}, "as_of must be a date"),

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -14,7 +14,7 @@ KNOWN = {
     (1, 0, 0, 0, 1): 2.0642,
 }
 PSEUDO_VOTES = st.floats(-2, 8).map(lambda power: 10**power)
-PROBABILITIES = st.sampled_from([0.00005, 0.025, 0.05, 0.5, 0.975])
+PROBABILITIES = st.sampled_from([0.0005, 0.025, 0.05, 0.5, 0.975])
 
 
 def test_known_answers_hold_through_dbt(project):
@@ -29,6 +29,9 @@ def test_known_answers_hold_through_dbt(project):
 
 
 @given(PSEUDO_VOTES, PSEUDO_VOTES, PROBABILITIES)
+@example(1.0, 10_000.0, 0.0005)
+@example(0.083, 1908.0, 0.05)
+@example(5.7, 470.0, 0.0005)
 def test_on_two_stars_the_posterior_is_a_beta(down, up, probability):
     # Every rated thing has at least one vote.
     up += 1

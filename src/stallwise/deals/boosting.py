@@ -1,10 +1,11 @@
-"""LightGBM on the columns and on a ridge regression's reading of the text, fitted once for each fold.
+"""A ridge regression on text and labels, which LightGBM corrects from the columns. Both are fitted once for each fold.
 
 A listing whose outcome is known is scored by the fold that left it out. Any other gets the mean of the folds.
 """
 
 import lightgbm as lgb
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.linear_model import Ridge
 
 from stallwise.arrays import Floats, Integers
@@ -41,20 +42,21 @@ def fit(listings: TableRows) -> Model:
 
     encoding, features = learn_features(listings.table)
     ridges = _fit_ridges(features, outcomes, fold)
-    columns = _columns(features, _ridge_scores(features, ridges)[np.arange(len(fold)), fold])
-    rows = lgb.Dataset(columns, outcomes, categorical_feature=list(range(features.labels.shape[1])))
+    scores = _ridge_scores(features, ridges, outcomes.mean())[np.arange(len(fold)), fold]
+    label_columns = list(range(features.labels.shape[1]))
+    rows = lgb.Dataset(_columns(features, scores), outcomes, init_score=scores, categorical_feature=label_columns)
     parts = [(np.flatnonzero(fold != out), np.flatnonzero(fold == out)) for out in range(len(folds))]
     stopping = lgb.early_stopping(PATIENCE, verbose=False)
     result = lgb.cv(PARAMETERS, rows, MAX_ROUNDS, folds=parts, callbacks=[stopping], return_cvbooster=True)
     boosters = result["cvbooster"]
     assert isinstance(boosters, lgb.CVBooster)
     trees = {f"trees_{at}": booster.model_to_string() for at, booster in enumerate(boosters.boosters)}
-    return encoding | trees | {"ridges": ridges, "folds": folds}
+    return encoding | trees | {"ridges": ridges, "folds": folds, "rate": outcomes.mean()}
 
 
 def predict(model: Model, listings: TableRows) -> Floats:
     features = features_of(model, listings.table)
-    text_scores = _ridge_scores(features, model["ridges"])
+    scores = _ridge_scores(features, model["ridges"], model["rate"])
     # A null fold, which is NaN here, marks a listing that no fold learned from.
     left_out = listings["fold"][:, None] == model["folds"]
     scored_by = left_out | ~left_out.any(axis=1, keepdims=True)
@@ -62,7 +64,8 @@ def predict(model: Model, listings: TableRows) -> Floats:
     for at, rows in enumerate(scored_by.T):
         if rows.any():
             booster = lgb.Booster(model_str=model[f"trees_{at}"])
-            total[rows] += np.asarray(booster.predict(_columns(features, text_scores[:, at])[rows]))
+            corrections = booster.predict(_columns(features, scores[:, at])[rows], raw_score=True)
+            total[rows] += expit(scores[rows, at] + corrections)
     return total / scored_by.sum(axis=1)
 
 
@@ -83,9 +86,10 @@ def _fit_ridges(features: Features, outcomes: Floats, fold: Integers) -> Floats:
     return np.array([weights(out, penalty) for out in range(fold.max() + 1)], np.float32)
 
 
-def _ridge_scores(features: Features, ridges: Floats) -> Floats:
-    return features.sparse @ ridges.T
+def _ridge_scores(features: Features, ridges: Floats, rate: float) -> Floats:
+    """Each fold's log odds. A linear model can leave the range of a probability, so it is held back from the ends."""
+    return logit(np.clip(rate + features.sparse @ ridges.T, rate / 10, 1 - (1 - rate) / 10))
 
 
-def _columns(features: Features, text_score: Floats) -> Floats:
-    return np.column_stack([features.labels, features.numbers, text_score])
+def _columns(features: Features, ridge_score: Floats) -> Floats:
+    return np.column_stack([features.labels, features.numbers, ridge_score])

@@ -13,7 +13,7 @@ from stallwise.top_k import LIST_LENGTH, row_blocks, top_k
 
 SOURCES = ("popularity", "autoencoder")
 # Embeddings of unit length cannot say how liked a listing is, so scores are multiplied by this power of its likes.
-POPULARITY_POWER = 0.15
+POPULARITY_POWER = 0.1
 
 
 class Recommender:

@@ -8,7 +8,7 @@ from stallwise.modelling.interface import Model
 from stallwise.recommendations.histories import Histories
 
 MAX_LISTINGS = 30_000
-MAX_FACTORS = 256
+MAX_FACTORS = 512
 # With a factor for every listing the autoencoder could copy its input, and would learn nothing.
 LISTINGS_PER_FACTOR = 8
 
