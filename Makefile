@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test lint install lock
+.PHONY: build test lint install lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
@@ -25,6 +25,9 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate.py
 
 # Needs uv.
 lock:

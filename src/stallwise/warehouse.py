@@ -27,6 +27,8 @@ class _DbtLog(logging.Handler):
 
 log.addHandler(_DbtLog())
 log.setLevel(logging.INFO)
+# A library that gives the root logger a handler would have every line printed twice.
+log.propagate = False
 
 
 def read_settings(session: Session) -> Settings:

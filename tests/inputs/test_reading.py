@@ -64,6 +64,7 @@ SAVED_FORMS = {
     "american.csv": respelled(["$1,200.50", "$3"], ["1/31/24 9:30 PM", "2/1/24 1:00 AM"], ","),
     "named months.tsv": respelled(["1 200,5", "3"], ["31 Jan 2024", "February 1, 2024"], "\t"),
     "epoch.csv": respelled(["1200.5", "3"], ["1706659200", "1706745600000"], "|"),
+    "serial dates.csv": respelled(["1200.5", "3"], ["45322", "45323.5"]),
     "a[1].csv.gz": gzip.compress(CLEAN.encode()),
     "packed.csv.bz2": bz2.compress(CLEAN.encode()),
     "packed.CSV.zip": zipped(CLEAN),
@@ -135,6 +136,12 @@ def test_late_surprises_in_a_long_file_are_read_right(tmp_path):
 def test_a_number_in_the_other_convention_is_unreadable_not_misread(tmp_path):
     content = "listing_id;price\n1;2,50\n2;3,75\n3;4.5\n"
     assert read(tmp_path, content, columns="try_cast(price as double)") == [(2.5,), (3.75,), (None,)]
+
+
+def test_a_totals_footer_is_refused_but_a_listing_named_total_is_not(tmp_path):
+    content = "listing_id,title,price\ntotal,,1\n2,b,2\nTotal:,,3\n,,\n"
+    assert read(tmp_path, content, columns="parse_error") == [(None,), (None,), ("the row holds totals",)]
+    assert read(tmp_path, "listing_id,title,price\ntotal,Lamp,1\n", columns="parse_error") == [(None,)]
 
 
 def test_ids_that_became_floats_still_join(tmp_path):

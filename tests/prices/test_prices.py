@@ -76,7 +76,7 @@ def test_offline_the_error_says_what_to_do(monkeypatch, tmp_path):
     monkeypatch.delenv("CMDSTAN", raising=False)
     # The second try must not take the first one's folder for an installation.
     for _ in range(2):
-        with pytest.raises(UserError, match=r"offline.*Set CMDSTAN.*prices_method: none"):
+        with pytest.raises(UserError, match=r"offline.*set CMDSTAN.*prices_method: none"):
             toolchain.find_cmdstan()
 
 

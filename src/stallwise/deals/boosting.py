@@ -3,13 +3,13 @@
 A listing whose outcome is known is scored by the fold that left it out. Any other gets the mean of the folds.
 """
 
-import lightgbm as lgb
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import Ridge
 
 from stallwise.arrays import Floats, Integers
 from stallwise.deals.features import Features, features_of, learn_features
+from stallwise.deals.openmp import load_openmp
 from stallwise.errors import TooLittleData
 from stallwise.modelling.interface import SEED, Model
 from stallwise.modelling.table_rows import TableRows
@@ -40,6 +40,9 @@ def fit(listings: TableRows) -> Model:
     if len(folds) < 2:
         raise TooLittleData("the listings are too alike to hold some out")
 
+    load_openmp()
+    import lightgbm as lgb
+
     encoding, features = learn_features(listings.table)
     ridges = _fit_ridges(features, outcomes, fold)
     scores = _ridge_scores(features, ridges, outcomes.mean())[np.arange(len(fold)), fold]
@@ -55,6 +58,9 @@ def fit(listings: TableRows) -> Model:
 
 
 def predict(model: Model, listings: TableRows) -> Floats:
+    load_openmp()
+    import lightgbm as lgb
+
     features = features_of(model, listings.table)
     scores = _ridge_scores(features, model["ridges"], model["rate"])
     # A null fold, which is NaN here, marks a listing that no fold learned from.

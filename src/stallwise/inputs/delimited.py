@@ -12,6 +12,7 @@ from stallwise.warehouse import Session, literal
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
+TOTALS = r"(?i)\s*(grand total|totals?|totale|sum|summe|gesamt|итого)\PL*"
 
 
 def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatcher, file: str) -> FileRows:
@@ -44,7 +45,8 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
             "so the rows from there on cannot be told apart."
         )
 
-    blank_lines = [line for line in _blank_lines(path, separator) if line > header_line]
+    # With one column, DuckDB reads a blank line as a row.
+    blank_lines = [line for line in _blank_lines(path, separator) if line > header_line] if len(headers) > 1 else []
     session.execute(
         f"""
         create temp table {table}_gaps as
@@ -57,9 +59,13 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
         """,
         [blank_lines],
     )
+    totals_row = _totals_row(session, table, len(headers))
     return FileRows(
         f"""
-        select {header_line} + ordinal + coalesce(gap_count, 0) as line, columns('^c[0-9]+$')
+        select
+            {header_line} + ordinal + coalesce(gap_count, 0) as line,
+            case when ordinal = {totals_row} then 'the row holds totals' end as parse_error,
+            columns('^c[0-9]+$')
         from {table} asof left join {table}_gaps on ordinal > rows_before
         union all by name
         select
@@ -95,6 +101,14 @@ def _find_header(path: Path, matcher: HeaderMatcher) -> tuple[str, int, list[str
         return matcher.known_count(headers), -number, len(headers)
 
     return max(candidates, key=merit, default=(",", 0, []))
+
+
+def _totals_row(session: Session, table: str, width: int) -> int:
+    """The ordinal of a last row that has a word for "total" and otherwise only numbers, or 0."""
+    cells = f"concat_ws(' ', {', '.join(f'c{position}' for position in range(width))})"
+    last = f"select ordinal, {cells} as cells from {table} where trim(cells) != '' order by ordinal desc limit 1"
+    found = session.sql(f"select ordinal from ({last}) where regexp_full_match(cells, {literal(TOTALS)})").fetchall()
+    return found[0][0] if found else 0
 
 
 def _blank_lines(path: Path, separator: str) -> list[int]:

@@ -10,6 +10,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"
 # Two-digit years come first, because %Y takes 24 for the year 24.
 _YEARS = ("%y", "%Y")
 _NAMED_MONTHS = ("%d %b ", "%d %B ", "%d-%b-", "%b %d, ", "%B %d, ", "%b %d ", "%B %d ")
+_SPREADSHEET_DAY_OF_1970 = 25569
 _ORDERS = {"dmy": ("%d/%m/", "%d-%m-", "%d.%m."), "mdy": ("%m/%d/", "%m-%d-")}
 
 
@@ -83,7 +84,7 @@ class Speller:
         mark = self._settings["decimal_separator"]
         if only_point != only_comma:
             mark = "." if only_point > only_comma else ","
-        elif not mark and open_example and not self._has_decimal_points and is_number:
+        elif not mark and open_example and not self._has_decimal_points:
             raise UserError(
                 f"{self._file}: {name} has values such as {open_example}, where the mark may be a decimal one or may "
                 "group thousands. Set decimal_separator to '.' or ','."
@@ -117,6 +118,8 @@ class Speller:
                 when regexp_full_match({column}, '\d{{9,10}}(\.\d+)?')
                     then epoch_ms(({column}::double * 1000)::bigint)::varchar
                 when regexp_full_match({column}, '\d{{12,13}}') then epoch_ms({column}::bigint)::varchar
+                when regexp_full_match({column}, '[2-6]\d{{4}}(\.\d+)?')
+                    then epoch_ms((({column}::double - {_SPREADSHEET_DAY_OF_1970}) * 86400)::bigint * 1000)::varchar
                 when regexp_full_match({column}, '\d{{8}}')
                     then coalesce(try_strptime({column}, '%Y%m%d')::varchar, {column})
                 else coalesce({_parsed_date(column, _ORDERS[order or "dmy"] + _NAMED_MONTHS)}::varchar, {column})

@@ -1,25 +1,24 @@
 """CmdStan, its compiler and compiled programs, each made on first use and kept in the user's cache."""
 
-import asyncio
 import logging
 import os
 import shutil
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import cmdstanpy
 
 from stallwise.cache import cached_folder
+from stallwise.conda_forge import installed
 from stallwise.errors import UserError
 from stallwise.progress import log, step
 
 CMDSTAN_VERSION = "2.39.0"
 
 _WAYS_OUT = (
-    "Set CMDSTAN to the folder of an installed CmdStan, or build without category prices with "
-    "--vars '{prices_method: none}'."
+    "You can also set CMDSTAN to the folder of an installed CmdStan, or build without category prices with "
+    "the setting prices_method: none."
 )
 
 
@@ -50,34 +49,10 @@ def find_cmdstan() -> Path:
                 f"CMDSTAN is {given}, which holds no CmdStan. Correct it, or unset it to have one installed."
             )
         return Path(given).resolve()
-    return cached_folder("cmdstan", CMDSTAN_VERSION, _install) / "bin" / "cmdstan"
-
-
-def _install(prefix: Path) -> None:
-    import rattler
-
-    async def install() -> None:
-        packages = await rattler.solve(
-            ["conda-forge"],
-            [f"cmdstan =={CMDSTAN_VERSION}"],
-            gateway=rattler.Gateway(cache_dir=prefix / "downloads"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(packages, prefix, cache_dir=prefix / "downloads", show_progress=False)
-
+    prefix = installed("cmdstan", CMDSTAN_VERSION, _WAYS_OUT)
     if " " in str(prefix):
         raise UserError(f"CmdStan cannot compile in {prefix.parent}. Set STALLWISE_CACHE to a path without spaces.")
-    log.info("Installing CmdStan %s and its compiler from conda-forge, once, into %s", CMDSTAN_VERSION, prefix)
-    try:
-        # asyncio.run would take away the event loop that dbt-duckdb gives this thread.
-        with step("Installing CmdStan"), ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, install()).result()
-    except Exception as error:  # rattler's errors share no base class
-        raise UserError(
-            f"CmdStan could not be installed from conda-forge ({error}). "
-            f"If this machine is offline, connect it for one build. Otherwise: {_WAYS_OUT}"
-        ) from error
-    shutil.rmtree(prefix / "downloads")
+    return prefix / "bin" / "cmdstan"
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
 from stallwise.arrays import Floats
+from stallwise.top_k import row_blocks
 
 DIMENSIONS = 64
 
@@ -26,7 +27,11 @@ def shop_vectors(shared: sp.csr_matrix) -> Floats:
     profiles = normalize(ppmi(shared) @ sp.diags(np.sqrt(np.asarray(shared.sum(0)).ravel())))
     has_profile = np.asarray(abs(profiles).sum(1)).ravel() > 0
     mean = np.asarray(profiles.sum(0)).ravel() / max(has_profile.sum(), 1)
-    variances, axes = np.linalg.eigh((profiles.T @ profiles).toarray() - has_profile.sum() * np.outer(mean, mean))
+    # The profiles are too full for a sparse product to pay.
+    blocks = (profiles[rows].toarray() for rows in row_blocks(*profiles.shape))
+    variances, axes = np.linalg.eigh(
+        sum(block.T @ block for block in blocks) - has_profile.sum() * np.outer(mean, mean)
+    )
     kept = np.flatnonzero(variances > 1e-9)[-DIMENSIONS:]
     if not len(kept):
         return np.zeros((shared.shape[0], 1), np.float32)
