@@ -1,10 +1,15 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
-from stallwise.deals import boosting
+from stallwise.deals import boosting, openmp
 from stallwise.modelling.table_rows import TableRows
 from stallwise.text_features import learn_vocabulary, tfidf
 
@@ -65,3 +70,32 @@ def test_tfidf_agrees_with_scikit_learn():
     assert sorted(columns) == list(range(len(reference.vocabulary_)))
     for found in (rows, tfidf(texts, vocabulary)):
         assert found.toarray() == pytest.approx(reference.transform(texts).toarray()[:, columns], abs=1e-6)
+
+
+def test_copies_share_a_fold_but_a_stock_phrase_is_learned(project):
+    numbers = np.arange(COUNT)
+    texts = np.where(
+        numbers < 200, [f"copy {number // 2}" for number in numbers], np.where(numbers % 2, "mint", "worn")
+    )
+    outcomes = np.where(numbers < 200, numbers // 2 % 2, numbers % 2)
+    project.write(listings=pd.DataFrame({"listing_id": numbers, "description": texts, "deal_outcome": outcomes}))
+    project.build("deal_probabilities")
+    splits = "select distinct listing_id::int // 2, fold, split from intermediate.int_deal_splits where listing_id::int < 200"
+    assert len(project.rows(splits)) == 100
+    errors = (
+        "select max(abs(deal_probability - known_outcome)) from marts.deal_probabilities where listing_id::int >= 200"
+    )
+    assert project.rows(errors)[0][0] < 0.1
+
+
+def test_openmp_is_fetched_where_the_system_lacks_it(monkeypatch):
+    loaded = []
+
+    def load(name):
+        if name == openmp.LIBRARY:
+            raise OSError("not found")
+        loaded.append(Path(name))
+
+    monkeypatch.setattr(openmp, "ctypes", SimpleNamespace(CDLL=load))
+    openmp.load_openmp()
+    assert [path.is_file() for path in loaded] == [True] * (sys.platform == "linux")

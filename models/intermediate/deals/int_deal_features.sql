@@ -1,12 +1,7 @@
 with listings as (
     select
         listings.*,
-        outcomes.outcome,
-        -- Listings with the same text share a fold, or one would give the other's outcome away.
-        case
-            when listings.description is not null then md5(concat(listings.title, chr(31), listings.description))
-            else listings.listing_id
-        end as fold_key
+        outcomes.outcome
     from {{ ref('int_listings') }} as listings
     inner join {{ ref('int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
     -- Without a known outcome there will be no model to read these features.
@@ -14,15 +9,6 @@ with listings as (
         select 1 from {{ ref('int_deal_outcomes') }} as known
         where known.outcome is not null
     )
-),
-
-splits as (
-    select
-        listing_id,
-        ({{ stable_hash("'fold' || fold_key") }} % 5)::integer as fold,
-        {{ held_out_split('fold_key', 'listed_at') }} as split
-    from listings
-    where outcome is not null
 ),
 
 category_prices as (
@@ -76,7 +62,7 @@ select
         'shop': 'listings.shop_id',
     }) }} || coalesce(attributes.labels, []) as labels
 from listings
-left join splits on listings.listing_id = splits.listing_id
+left join {{ ref('int_deal_splits') }} as splits on listings.listing_id = splits.listing_id
 left join category_prices on listings.category is not distinct from category_prices.category
 left join shop_sizes on listings.shop_id = shop_sizes.shop_id
 left join attributes on listings.listing_id = attributes.listing_id

@@ -16,4 +16,4 @@ def load_openmp() -> None:
             ctypes.CDLL(LIBRARY)
         except OSError:
             prefix = installed("libgomp", VERSION, "Or install your system's libgomp package (libgomp1 on Debian).")
-            ctypes.CDLL(str(prefix / "lib" / LIBRARY))
+            ctypes.CDLL(f"{prefix}/lib/{LIBRARY}.0.0")
