@@ -53,7 +53,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise error.with_traceback(None) from None
+        raise UserError(str(error)) from None
 
 
 def stream(session: Session, relation: Relation, batch_rows: int) -> Iterator[pa.Table]:

@@ -50,8 +50,9 @@ def test_the_posterior_agrees_with_statsmodels():
         simulated([1] * 200 + [12]),
         simulated([20_000] * 5, spread=3),
         simulated([10] * 10, slope=0).assign(x=0.1),
+        simulated([5000, 8000]).assign(x=lambda listings: listings.category.astype(float)),
     ],
-    ids=["two categories", "no spread", "single listings", "huge categories", "constant predictor"],
+    ids=["two categories", "no spread", "single listings", "huge categories", "constant predictor", "confounded"],
 )
 def test_the_sampler_converges_on_awkward_data(listings):
     found = summary(parameter_summaries, varying_intercept.fit(sums(listings)))

@@ -29,7 +29,7 @@ def stan_program(source: Path) -> Iterator[cmdstanpy.CmdStanModel]:
     cmdstanpy.utils.get_logger().setLevel(logging.ERROR)
 
     def compile_in(folder: Path) -> None:
-        log.info("Compiling the Stan program, once. This takes about half a minute.")
+        log.info("Compiling the Stan program, once. This takes up to a minute.")
         with step("Compiling the Stan program"):
             try:
                 cmdstanpy.compile_stan_file(shutil.copy(source, folder))

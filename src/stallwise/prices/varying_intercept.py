@@ -13,7 +13,7 @@ from stallwise.prices.statistics import CategorySums
 from stallwise.prices.toolchain import stan_program
 
 PROGRAM = Path(__file__).with_suffix(".stan")
-# In standard deviations of ln(price), and for the slope per standard deviation of the predictor.
+# Of the intercept and the slope, with ln(price) and the predictor standardised.
 PRIOR_SD = 2.5
 CHAINS, WARMUP, DRAWS = 4, 1000, 2000
 # Listings beyond each category's first, which are what tells the noise from the categories' differences.
@@ -43,7 +43,7 @@ def fit(sums: CategorySums) -> Model:
             chains=CHAINS,
             iter_warmup=WARMUP,
             iter_sampling=DRAWS,
-            adapt_delta=0.95,
+            adapt_delta=0.98,
             inits=0.5,
             seed=SEED,
             sig_figs=12,

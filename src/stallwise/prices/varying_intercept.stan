@@ -1,6 +1,15 @@
 // ln(price) = intercept of the category + slope * predictor + noise, on standardised scales.
-// The categories' intercepts are integrated out and the rows are reduced to sums,
-// so a step costs the same for a thousand listings as for a million.
+// The rows are reduced to sums, so a step costs the same for a thousand listings as for a million.
+// Given the two spreads all else is normal, so it is integrated out: that leaves no funnel for the sampler.
+functions {
+  // The mean and precision of (intercept, slope), given how much each category's mean and each listing weigh.
+  tuple(vector, matrix) line_posterior(matrix design, vector mean_y, vector weights, real listing_weight,
+                                       real within_xx, real within_xy, real prior_sd) {
+    matrix[2, 2] precision = add_diag(design' * diag_pre_multiply(weights, design),
+                                      [0, listing_weight * within_xx]' + inv_square(prior_sd));
+    return (precision \ (design' * (weights .* mean_y) + [0, listing_weight * within_xy]'), precision);
+  }
+}
 data {
   int<lower=2> categories;
   vector<lower=1>[categories] listings;
@@ -12,31 +21,35 @@ data {
   real<lower=0> within_yy;
   real<lower=0> prior_sd;
 }
+transformed data {
+  matrix[categories, 2] design = append_col(rep_vector(1, categories), mean_x);
+}
 parameters {
-  real intercept_z;
-  real slope;
   real<lower=0> sigma;
   real<lower=0> sigma_intercept;
 }
 model {
-  vector[categories] variances = square(sigma_intercept) + square(sigma) ./ listings;
-  vector[categories] residuals = mean_y - slope * mean_x;
-  // The overall intercept is integrated out too: with few categories it forms a funnel with sigma_intercept.
-  real precision = sum(inv(variances)) + inv_square(prior_sd);
-  target += -0.5 * (sum(log(variances)) + log(precision) + sum(square(residuals) ./ variances)
-                    - square(sum(residuals ./ variances)) / precision);
-  target += -(sum(listings) - categories) * log(sigma)
-            - (within_yy - 2 * slope * within_xy + square(slope) * within_xx) / (2 * square(sigma));
-  intercept_z ~ std_normal();
-  slope ~ normal(0, prior_sd);
-  sigma ~ normal(0, prior_sd);
-  sigma_intercept ~ normal(0, prior_sd);
+  vector[categories] weights = inv(square(sigma_intercept) + square(sigma) ./ listings);
+  vector[2] line;
+  matrix[2, 2] precision;
+  (line, precision) = line_posterior(design, mean_y, weights, inv_square(sigma), within_xx, within_xy, prior_sd);
+  real misfit = dot_product(weights, square(mean_y - design * line))
+                + (within_yy - 2 * line[2] * within_xy + square(line[2]) * within_xx) / square(sigma)
+                + dot_self(line) / square(prior_sd);
+  target += (sum(log(weights)) - log_determinant(precision) - misfit) / 2 - (sum(listings) - categories) * log(sigma);
+  sigma ~ student_t(4, 0, 1);
+  sigma_intercept ~ student_t(4, 0, 1);
 }
 generated quantities {
   real intercept;
+  real slope;
   {
     vector[categories] weights = inv(square(sigma_intercept) + square(sigma) ./ listings);
-    real precision = sum(weights) + inv_square(prior_sd);
-    intercept = dot_product(weights, mean_y - slope * mean_x) / precision + intercept_z / sqrt(precision);
+    vector[2] line;
+    matrix[2, 2] precision;
+    (line, precision) = line_posterior(design, mean_y, weights, inv_square(sigma), within_xx, within_xy, prior_sd);
+    line += cholesky_decompose((precision + precision') / 2)' \ to_vector(normal_rng([0, 0], 1));
+    intercept = line[1];
+    slope = line[2];
   }
 }
