@@ -12,8 +12,9 @@ import tensorflow as tf
 from stallwise.arrays import Floats
 from stallwise.modelling.interface import SEED
 
-BATCH_USERS = 1024
-MIN_STEPS, MIN_EPOCHS = 100, 3
+# A step's cost is mostly the catalogue's size, so more users make larger batches, not more steps.
+STEPS = 100
+MIN_BATCH_USERS, MIN_EPOCHS = 1024, 3
 LEARNING_RATE = 0.02
 DROPOUT = 0.5
 
@@ -21,9 +22,9 @@ DROPOUT = 0.5
 def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
     """Unit rows A, one for each listing, such that a user's likes x are rebuilt by x (A A' - I)."""
     random = np.random.default_rng(SEED)
-    steps = max(MIN_STEPS, MIN_EPOCHS * liked.shape[0] // BATCH_USERS)
+    batch_users = min(liked.shape[0], max(MIN_BATCH_USERS, MIN_EPOCHS * liked.shape[0] // STEPS))
     weights = tf.Variable(random.normal(0, factors**-0.5, (liked.shape[1], factors)).astype(np.float32))
-    optimizer = tf.keras.optimizers.Adam(tf.keras.optimizers.schedules.CosineDecay(LEARNING_RATE, steps))
+    optimizer = tf.keras.optimizers.Adam(tf.keras.optimizers.schedules.CosineDecay(LEARNING_RATE, STEPS))
     optimizer.build([weights])
     batch_shape = tf.SparseTensorSpec([None, liked.shape[1]], tf.float32)
 
@@ -33,8 +34,8 @@ def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
         optimizer.apply_gradients([(tape.gradient(loss, weights), weights)])
 
     compiled_update = tf.function(update, input_signature=[batch_shape, batch_shape], autograph=False)
-    for _ in range(steps):
-        users = random.choice(liked.shape[0], min(BATCH_USERS, liked.shape[0]), replace=False)
+    for _ in range(STEPS):
+        users = random.choice(liked.shape[0], batch_users, replace=False)
         batch = liked[np.sort(users)].tocoo()
         compiled_update(_tensor(batch, np.ones(batch.nnz, bool)), _tensor(batch, random.random(batch.nnz) > DROPOUT))
     return tf.math.l2_normalize(weights, axis=1).numpy()
