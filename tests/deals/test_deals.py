@@ -80,12 +80,10 @@ def test_copies_share_a_fold_but_a_stock_phrase_is_learned(project):
     outcomes = np.where(numbers < 200, numbers // 2 % 2, numbers % 2)
     project.write(listings=pd.DataFrame({"listing_id": numbers, "description": texts, "deal_outcome": outcomes}))
     project.build("deal_probabilities")
-    splits = "select distinct listing_id::int // 2, fold, split from intermediate.int_deal_splits where listing_id::int < 200"
-    assert len(project.rows(splits)) == 100
-    errors = (
-        "select max(abs(deal_probability - known_outcome)) from marts.deal_probabilities where listing_id::int >= 200"
-    )
-    assert project.rows(errors)[0][0] < 0.1
+    copies = "from intermediate.int_deal_splits where listing_id::int < 200"
+    assert len(project.rows(f"select distinct listing_id::int // 2, fold, split {copies}")) == 100
+    stock = project.mart("deal_probabilities").loc[lambda rows: rows.listing_id.astype(int) >= 200]
+    assert (stock.deal_probability - stock.known_outcome).abs().max() < 0.1
 
 
 def test_openmp_is_fetched_where_the_system_lacks_it(monkeypatch):
