@@ -15,7 +15,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint --processes 2 models macros tests
+	$(BIN)/sqlfluff lint models macros tests
 
 install: $(INSTALLED)
 

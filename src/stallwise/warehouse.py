@@ -7,7 +7,6 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
-from dbt.adapters.events.logging import AdapterLogger
 
 from stallwise.errors import UserError
 from stallwise.progress import log
@@ -21,6 +20,9 @@ class _DbtLog(logging.Handler):
     """Python's logging reaches neither dbt's terminal nor dbt.log."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        # Imported here so that the analyses, which use this module's types, do not import dbt.
+        from dbt.adapters.events.logging import AdapterLogger
+
         # The adapter's logger formats its message with str.format, and a path may hold braces.
         AdapterLogger("Stallwise").info("{}", record.getMessage())
 
