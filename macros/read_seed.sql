@@ -3,6 +3,5 @@
     {%- do ref(name) -%}
     {%- set seed = graph.nodes['seed.stallwise.' ~ name] if graph is mapping and graph else {} -%}
     {%- set path = seed.root_path ~ '/' ~ seed.original_file_path -%}
-    {#- read_csv takes a glob, and a project's folder may have a bracket in its name. -#}
-    read_csv({{ sql_literal(path | replace('[', '[[]')) }}, header = true, delim = ',', all_varchar = true)
+    read_csv({{ path_literal(path) }}, header = true, delim = ',', all_varchar = true)
 {%- endmacro %}

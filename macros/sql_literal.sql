@@ -10,3 +10,8 @@
         '{{ value | string | replace("'", "''") }}'
     {%- endif -%}
 {%- endmacro %}
+
+{# DuckDB takes every path for a glob, and a project's folder may have a bracket in its name. #}
+{% macro path_literal(path) -%}
+    {{ sql_literal(path | replace('[', '[[]')) }}
+{%- endmacro %}

@@ -29,8 +29,8 @@
 
 {# Jinja cannot list the vars of dbt_project.yml, so DuckDB reads the file. #}
 {% macro project_var_names() %}
-    {% set path = (invocation_args_dict.get('project_dir', '.') ~ '/dbt_project.yml') | replace('[', '[[]') %}
-    {% set project = fromyaml(run_query('select content from read_text(' ~ sql_literal(path) ~ ')')[0][0]) %}
+    {% set path = invocation_args_dict.get('project_dir', '.') ~ '/dbt_project.yml' %}
+    {% set project = fromyaml(run_query('select content from read_text(' ~ path_literal(path) ~ ')')[0][0]) %}
     {% set vars = project.get('vars') or {} %}
     {{ return((vars | reject('eq', 'stallwise') | list) + ((vars.get('stallwise') or {}) | list)) }}
 {% endmacro %}
