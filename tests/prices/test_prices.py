@@ -81,6 +81,14 @@ def test_offline_the_error_says_what_to_do(monkeypatch, tmp_path):
             toolchain.find_cmdstan()
 
 
+def test_a_cache_that_cannot_be_compiled_in_is_refused_before_any_download(monkeypatch, tmp_path):
+    monkeypatch.setenv("STALLWISE_CACHE", str(tmp_path / "my cache"))
+    monkeypatch.delenv("CMDSTAN", raising=False)
+    with pytest.raises(UserError, match="without spaces"):
+        toolchain.find_cmdstan()
+    assert not (tmp_path / "my cache").exists()
+
+
 def test_planted_price_effects_are_recovered(demo):
     found = demo.mart("category_prices").merge(demo.input("truth/categories"), on="category", suffixes=("", "_true"))
     assert found.intercept_true.between(found.intercept_low, found.intercept_high).mean() >= 0.85

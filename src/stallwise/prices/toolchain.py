@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cmdstanpy
 
-from stallwise.cache import cached_folder
+from stallwise.cache import cache_root, cached_folder
 from stallwise.conda_forge import installed
 from stallwise.errors import UserError
 from stallwise.progress import log, step
@@ -49,10 +49,9 @@ def find_cmdstan() -> Path:
                 f"CMDSTAN is {given}, which holds no CmdStan. Correct it, or unset it to have one installed."
             )
         return Path(given).resolve()
-    prefix = installed("cmdstan", CMDSTAN_VERSION, _WAYS_OUT)
-    if " " in str(prefix):
-        raise UserError(f"CmdStan cannot compile in {prefix.parent}. Set STALLWISE_CACHE to a path without spaces.")
-    return prefix / "bin" / "cmdstan"
+    if " " in str(cache_root()):
+        raise UserError(f"CmdStan cannot compile in {cache_root()}. Set STALLWISE_CACHE to a path without spaces.")
+    return installed("cmdstan", CMDSTAN_VERSION, _WAYS_OUT) / "bin" / "cmdstan"
 
 
 @contextmanager
