@@ -9,12 +9,17 @@ sources:
         columns:
           - name: data_dir
             data_type: varchar
-            description: Folder of input files. Without it, and without any `<input>_path`, the demo is built.
+            description: Folder of input files. Without it, and with no other input named, the demo is built.
           - name: dataset
             data_type: varchar
             description: >-
               Name of the data set, stamped on runs and stored models. Unset, it is the location of the files; set it
               if your exports arrive in a new folder each time.
+          - name: preset
+            data_type: varchar
+            description: >-
+              The layout of a publisher's download in `data_dir`: `inside_airbnb`, `mercari`, `avito`, `book_crossing`,
+              `jigsaw`, `movielens`, `olist`, or the path of a `.yml` file of your own.
           - name: listings_path
             data_type: varchar
             description: A file, folder or glob of listings, used in place of those in `data_dir`.
@@ -33,6 +38,42 @@ sources:
           - name: shops_path
             data_type: varchar
             description: A file, folder or glob of shops, used in place of those in `data_dir`.
+          - name: listings_table
+            data_type: varchar
+            description: A table or view of listings in the warehouse, as `schema.name`, used in place of files.
+          - name: descriptions_table
+            data_type: varchar
+            description: A table or view of descriptions in the warehouse, as `schema.name`, used in place of files.
+          - name: ratings_table
+            data_type: varchar
+            description: A table or view of ratings in the warehouse, as `schema.name`, used in place of files.
+          - name: purchases_table
+            data_type: varchar
+            description: A table or view of purchases in the warehouse, as `schema.name`, used in place of files.
+          - name: comments_table
+            data_type: varchar
+            description: A table or view of comments in the warehouse, as `schema.name`, used in place of files.
+          - name: shops_table
+            data_type: varchar
+            description: A table or view of shops in the warehouse, as `schema.name`, used in place of files.
+          - name: listings_model
+            data_type: varchar
+            description: A dbt model of listings, which is built first and used in place of files.
+          - name: descriptions_model
+            data_type: varchar
+            description: A dbt model of descriptions, which is built first and used in place of files.
+          - name: ratings_model
+            data_type: varchar
+            description: A dbt model of ratings, which is built first and used in place of files.
+          - name: purchases_model
+            data_type: varchar
+            description: A dbt model of purchases, which is built first and used in place of files.
+          - name: comments_model
+            data_type: varchar
+            description: A dbt model of comments, which is built first and used in place of files.
+          - name: shops_model
+            data_type: varchar
+            description: A dbt model of shops, which is built first and used in place of files.
           - name: listings_columns
             data_type: map(varchar, varchar)
             description: Stallwise's column names for listings, each mapped to yours.
@@ -53,8 +94,8 @@ sources:
             description: Stallwise's column names for shops, each mapped to yours.
           - name: encoding
             data_type: varchar
-            description: Encoding of the text files, as Python names it, such as `cp1252` or `utf-16`.
-            config: {meta: {default: utf-8}}
+            description: >-
+              Encoding of the text files, as Python names it, such as `cp1252`. Unset, it is found for each file.
           - name: decimal_separator
             data_type: varchar
             description: The decimal mark, for columns whose values leave it open (`1.234`).
@@ -77,6 +118,12 @@ sources:
             data_type: varchar[]
             description: Attributes that models must not use, such as one that gives the outcome away.
             config: {meta: {default: []}}
+          - name: price_attributes
+            data_type: varchar[]
+            description: The only attributes that price models use. Unset, they use all that are safe.
+          - name: deal_attributes
+            data_type: varchar[]
+            description: The only attributes that the deal model uses. Unset, it uses all that are safe.
           - name: toxicity_labels
             data_type: varchar[]
             description: The 0/1 columns of comments that are staged as labels, where present.

@@ -23,7 +23,7 @@ def project(tmp_path):
 def demo(tmp_path_factory):
     """The warehouse of a bare `dbt build`, with the demo's planted truth beside it. Tests only read it."""
     project = Project(tmp_path_factory.mktemp("demo"))
-    project.dbt("build")
+    project.dbt("build", parses=True)
     write_demo(project.data_dir, Size())
     return project
 

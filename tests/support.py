@@ -1,19 +1,32 @@
 """Running the dbt project as a user does, in a folder of its own."""
 
+import atexit
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import duckdb
 import pandas as pd
 
 ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
 MARTS = sorted(path.stem for path in ROOT.glob("models/marts/*/*.sql"))
 RESULTS = [
     path.stem for path in sorted(ROOT.glob("models/marts/*/*.sql")) if path.parent.name not in ("inputs", "runs")
 ]
+
+
+@cache
+def manifest():
+    project = Project(Path(tempfile.mkdtemp()))
+    atexit.register(shutil.rmtree, project.folder)
+    project.dbt("parse", parses=True)
+    return project.folder / "target" / "partial_parse.msgpack"
 
 
 class Project:
@@ -30,9 +43,10 @@ class Project:
             (self.data_dir / f"{name}.csv").write_text(text, encoding="utf-8")
         return self
 
-    def dbt(self, *arguments, fails=False, env=None, **settings):
+    def dbt(self, *arguments, fails=False, env=None, parses=False, **settings):
         """dbt's output, after checking that it passed or failed as expected."""
-        command = [Path(sys.executable).with_name("dbt"), "--no-use-colors", *arguments]
+        program = [BIN / "dbt"] if parses else [sys.executable, ROOT / "tests/parsed_dbt.py", manifest()]
+        command = [*program, "--no-use-colors", *arguments]
         command += ["--vars", json.dumps(settings, default=str)] if settings else []
         places = {
             "STALLWISE_WAREHOUSE": str(self.warehouse),

@@ -9,11 +9,14 @@
         {% do refuse_unknown_settings((command_line | list) + project_var_names()) %}
     {% endif %}
 
-    {% set settings = {} %}
+    {% set preset = read_preset(given_setting('preset')) %}
+    {% do refuse_unknown_settings(preset.get('settings') or {}) %}
+    {% set settings = {'preset_definition': tojson(preset), 'given_settings': []} %}
     {% for name, declared in declared_settings().items() %}
-        {# var() would run any Jinja in a path or a column name. #}
-        {% set value = command_line[name] if name in command_line else var(name, none) %}
-        {% if value is none and name in command_line and (name == 'data_dir' or name.endswith('_path')) %}
+        {% set given = given_setting(name) %}
+        {% do settings.given_settings.append(name) if given is not none %}
+        {% set value = (preset.get('settings') or {}).get(name) if given is none else given %}
+        {% if value is none and name in command_line and names_an_input(name) %}
             {# An empty shell variable must not turn into the demo. #}
             {% do refuse('The setting ' ~ name ~ ' is empty. Give it a path, or leave it out.') %}
         {% endif %}
@@ -24,7 +27,32 @@
         {% do settings.update({name: declared.meta.get('default') if value is none else value}) %}
     {% endfor %}
     {% do check_rating_scale(settings) %}
+    {% do check_input_places(settings) %}
     {{ return(settings) }}
+{% endmacro %}
+
+{# var() would run any Jinja in a path or a column name. #}
+{% macro given_setting(name) %}
+    {% set command_line = invocation_args_dict.get('vars', {}) %}
+    {{ return(command_line[name] if name in command_line else var(name, none)) }}
+{% endmacro %}
+
+{% macro names_an_input(name) %}
+    {% set parts = name.rsplit('_', 1) %}
+    {{ return(name == 'data_dir' or (parts[0] in input_names() and parts[-1] in ('path', 'table', 'model'))) }}
+{% endmacro %}
+
+{% macro check_input_places(settings) %}
+    {% for input in input_names() %}
+        {% set places = [input ~ '_path', input ~ '_table', input ~ '_model'] %}
+        {% set given = settings.given_settings | select('in', places) | list %}
+        {% if given | length > 1 %}
+            {% do refuse(given | join(' and ') ~ ' are both set. Keep one.') %}
+        {% endif %}
+    {% endfor %}
+    {% if settings.preset and is_demo(settings) %}
+        {% do refuse('A preset needs data_dir, the folder of the download.') %}
+    {% endif %}
 {% endmacro %}
 
 {# Jinja cannot list the vars of dbt_project.yml, so DuckDB reads the file. #}
@@ -99,6 +127,9 @@
             {% for name, declared in declared_settings().items() %}
                 {{ sql_literal(settings[name]) }}::{{ declared.data_type }} as {{ name }},
             {% endfor %}
+            {{ sql_literal(settings.preset_definition) }} as preset_definition,
+            {{ sql_literal(settings.given_settings) }}::varchar[] as given_settings,
+            {{ env_var('STALLWISE_CHECK_ONLY', '') != '' }} as is_check,
             {{ is_demo(settings) }} as is_demo
     {% endset %}
     {% do run_query(statement) %}

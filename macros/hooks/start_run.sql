@@ -22,7 +22,7 @@
 {% endmacro %}
 
 {% macro is_demo(settings) %}
-    {% for name, value in settings.items() if (name == 'data_dir' or name.endswith('_path')) and value is not none %}
+    {% for name, value in settings.items() if names_an_input(name) and value is not none %}
         {{ return(false) }}
     {% endfor %}
     {{ return(true) }}

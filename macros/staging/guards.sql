@@ -5,16 +5,17 @@
 {# Results from the remnant of a file would look right and be wrong. A pre-hook, so that `dbt run` stops too. #}
 {% macro stop_on_many_rejections(checked) -%}
     with reasons as (
-        select file, rejection_reason, count(*) as row_count from {{ checked }} group by all
+        select file, case when verdict = 'rejected' then rejection_reason end as reason, count(*) as row_count
+        from {{ checked }} group by all
     ),
 
     files as (
         select
             file,
             sum(row_count) as rows_read,
-            sum(row_count) filter (rejection_reason is not null) as rows_rejected,
-            list(rejection_reason || ' (' || row_count || ')' order by row_count desc)
-                filter (rejection_reason is not null) as reasons
+            sum(row_count) filter (reason is not null) as rows_rejected,
+            list(reason || ' (' || row_count || ')' order by row_count desc)
+                filter (reason is not null) as reasons
         from reasons
         group by file
     )

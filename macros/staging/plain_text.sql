@@ -20,10 +20,10 @@
             regexp_extract_all({{ untagged }}, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
         ), '') else {{ untagged }} end
     {%- endset -%}
-    nullif(trim({{ replaced(decoded, {
+    case when not regexp_matches({{ column }}, '[<&\t\r\n\x{a0}]|  ') then {{ column }} else nullif(trim({{ replaced(decoded, {
         '[ \\t\\x{a0}]*[\\r\\n][\\s\\x{a0}]*': 'chr(10)',
         '[ \\t\\x{a0}]{2,}|[\\t\\x{a0}]': "' '",
-    }) }}, ' ' || chr(10)), '')
+    }) }}, ' ' || chr(10)), '') end
 {%- endmacro %}
 
 {# Each pattern in turn, replaced wherever it matches. #}

@@ -1,7 +1,14 @@
 {# Trimmed text, or null where it is empty or is an export's word for a missing value. #}
 {% macro as_text(column) -%}
-    {%- set trimmed = 'trim(' ~ column ~ ", e' \\t\\r\\n' || chr(160) || chr(65279))" -%}
-    case when {{ trimmed }} not in ('', 'NULL', 'null', 'Null', 'N/A', 'n/a', '#N/A', 'NaN', '\N') then {{ trimmed }} end
+    {%- set missing = "('', 'NULL', 'null', 'Null', 'N/A', 'n/a', '#N/A', 'NaN', '\\N')" -%}
+    {%- set blanks = ["' '", 'chr(9)', 'chr(10)', 'chr(13)', 'chr(160)', 'chr(65279)'] -%}
+    {%- set trimmed = 'trim(' ~ column ~ ', ' ~ blanks | join(' || ') ~ ')' -%}
+    {#- Trimming several characters is slow, and few values need it. -#}
+    case
+        when ord({{ column }}) in (32, 9, 10, 13, 160, 65279){% for blank in blanks %} or suffix({{ column }}, {{ blank }}){% endfor %}
+            then case when {{ trimmed }} not in {{ missing }} then {{ trimmed }} end
+        when strlen({{ column }}) > 4 or {{ column }} not in {{ missing }} then {{ column }}
+    end
 {%- endmacro %}
 
 {% macro as_number(column) -%}
@@ -33,7 +40,7 @@
 {%- endmacro %}
 
 {% macro is_unreadable(column, typed) -%}
-    ({{ typed }} is null and lower({{ as_text(column) }}) not in ('na', 'nan', 'nat', 'none', '-'))
+    case when {{ typed }} is null then lower({{ as_text(column) }}) not in ('na', 'nan', 'nat', 'none', '-') end
 {%- endmacro %}
 
 {# A raw row's place and typed columns, and the names of the columns whose value could not be read. #}
@@ -46,6 +53,7 @@
     file,
     line,
     parse_error,
+    left_out,
     {% for column in text %}{{ as_text(column) }} as {{ column }},
     {% endfor -%}
     {% for column, typed in casts.items() %}{{ typed }} as {{ column }},

@@ -7,6 +7,7 @@
     select
         {{ rows }}.* exclude (parse_error),
         case
+            when {{ rows }}.left_out is not null then 'superseded'
             when {{ rows }}.rejection_reason is not null then 'rejected'
             when losers.line is not null then 'superseded'
             else 'loaded'
@@ -16,9 +17,9 @@
         select file, line
         from {{ rows }}
         where
-            rejection_reason is null
+            rejection_reason is null and left_out is null
             and {{ key }} in (
-                select {{ key }} from {{ rows }} where rejection_reason is null group by all having count(*) > 1
+                select {{ key }} from {{ rows }} group by all having count(*) > 1
             )
         qualify row_number() over (
             partition by {{ key }}

@@ -4,3 +4,6 @@ models:
 
   - name: int_attribute_values
     description: One row for each listing and attribute that it has, as a label and, if it reads as one, a number.
+
+  - name: int_attribute_profiles
+    description: One row for each attribute, with what its values look like and how closely they follow each target.

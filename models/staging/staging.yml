@@ -1,4 +1,7 @@
 models:
+  - name: input_models
+    description: One row for each input that is a dbt model, which this makes dbt build first.
+
   - name: stg_listings
     description: One row for each listing, without HTML. Columns beyond the known ones are in the map `attributes`.
     data_tests:

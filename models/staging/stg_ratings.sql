@@ -1,14 +1,23 @@
 {{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_ratings')) }}") }}
 
+with ratings as (
+    select
+        *,
+        unnest(votes) as vote
+    from {{ ref('checked_ratings') }}
+    where verdict = 'loaded'
+)
+
 select
     ratings.rating_id,
     ratings.listing_id,
     coalesce(ratings.shop_id, listings.shop_id) as shop_id,
     ratings.user_id,
-    ratings.rating,
-    ratings.step_number,
-    coalesce(ratings.count, 1)::bigint as vote_count,
-    ratings.rated_at
-from {{ ref('checked_ratings') }} as ratings
+    ratings.vote.rating,
+    round({{ rating_steps('ratings.vote.rating') }})::integer as step_number,
+    ratings.vote.count::bigint as vote_count,
+    ratings.rated_at,
+    ratings.vote.rating = ratings.votes[1].rating as starts_row
+from ratings
+cross join {{ ref('rating_scale') }} as scale
 left join {{ ref('stg_listings') }} as listings on ratings.listing_id = listings.listing_id
-where ratings.verdict = 'loaded'

@@ -7,4 +7,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    return start_load(session)
+    input_models = dbt.ref("input_models")
+    return start_load(session, input_models)

@@ -8,18 +8,26 @@ models:
 
   - name: raw_listings
     description: One row for each row of the listings files, as text, with its file and line.
+    config: &reading
+      pre_hook: "{{ limit_memory_for_reading() }}"
+      post_hook: "{{ restore_memory_limit() }}"
 
   - name: raw_descriptions
     description: One row for each row of the descriptions files, as text, with its file and line.
+    config: *reading
 
   - name: raw_ratings
     description: One row for each row of the ratings files, as text, with its file and line.
+    config: *reading
 
   - name: raw_purchases
     description: One row for each row of the purchases files, as text, with its file and line.
+    config: *reading
 
   - name: raw_comments
     description: One row for each row of the comments files, as text, with its file and line.
+    config: *reading
 
   - name: raw_shops
     description: One row for each row of the shops files, as text, with its file and line.
+    config: *reading

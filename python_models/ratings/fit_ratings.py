@@ -10,4 +10,5 @@ from stallwise.warehouse import Session, read_settings
 def model(dbt: Any, session: Session) -> pa.Table:
     tallies = dbt.ref("int_rating_tallies")
     scale = dbt.ref("rating_scale")
-    return fit(session, Ratings(tallies, scale, read_settings(session)))
+    checked = dbt.ref("checked_ratings")
+    return fit(session, Ratings(tallies, scale, checked, read_settings(session)))

@@ -1,15 +1,27 @@
 """The `stallwise` command."""
 
 import argparse
+import sys
 from dataclasses import fields
 from pathlib import Path
 
+import yaml
+
+from stallwise.check import check
 from stallwise.demo.files import WRITERS, Size, write_demo
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="stallwise", description="Tools that go with the Stallwise dbt project.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    summary = "show what a build would load, reject, run and skip, without fitting anything"
+    checking = commands.add_parser("check", help=summary, description=summary)
+    checking.add_argument("data_dir", nargs="?", help="short for the setting data_dir")
+    checking.add_argument("--vars", default="{}", help="settings, as for dbt: '{preset: mercari}'")
+    checking.add_argument("--project-dir", type=Path, default=Path(), help="the dbt project (default: this folder)")
+    checking.set_defaults(run=_check, parser=checking)
+
     summary = "write a synthetic marketplace as input files"
     demo = commands.add_parser("demo-data", help=summary, description=summary)
     demo.add_argument(
@@ -23,6 +35,20 @@ def main(arguments: list[str] | None = None) -> None:
     demo.set_defaults(run=_demo_data, parser=demo)
     options = parser.parse_args(arguments)
     options.run(options)
+
+
+def _check(options: argparse.Namespace) -> None:
+    try:
+        settings = yaml.safe_load(options.vars)
+    except yaml.YAMLError:
+        settings = None
+    if not isinstance(settings, dict):
+        options.parser.error("--vars must be a YAML mapping, such as '{preset: mercari}'")
+    if not (options.project_dir / "dbt_project.yml").is_file():
+        options.parser.error("there is no dbt_project.yml here. Run it in the project's folder, or give --project-dir")
+    if options.data_dir is not None:
+        settings["data_dir"] = options.data_dir
+    sys.exit(0 if check(options.project_dir, settings) else 1)
 
 
 def _demo_data(options: argparse.Namespace) -> None:

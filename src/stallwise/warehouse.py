@@ -27,8 +27,8 @@ class _DbtLog(logging.Handler):
         AdapterLogger("Stallwise").info("{}", record.getMessage())
 
 
-log.addHandler(_DbtLog())
-log.setLevel(logging.INFO)
+log.addHandler(_DbtLog(logging.INFO))
+log.setLevel(logging.DEBUG)
 # A library that gives the root logger a handler would have every line printed twice.
 log.propagate = False
 

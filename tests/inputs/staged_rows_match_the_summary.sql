@@ -4,6 +4,8 @@ with staged as (
             '{{ input }}' as input,
             count(*) as row_count
         from {{ ref('stg_' ~ input) }}
+        -- A row with a column for each star is staged as several.
+        {{ 'where starts_row' if input == 'ratings' }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 )

@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import datetime
 import gzip
 import io
 import json
@@ -10,32 +11,35 @@ import zipfile
 from pathlib import Path
 
 import duckdb
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stallwise.errors import UserError
-from stallwise.inputs.discovery import find_files
+from stallwise.inputs import text_files
 from stallwise.inputs.layout import LAYOUTS
+from stallwise.inputs.loads import find_files
 from stallwise.inputs.raw import read_input
 
 CLEAN = (
     'listing_id,title,price,listed_at\n007,"Café, ""big""",1200.5,2024-01-31\n12345678901234567890,#2,3,2024-02-01\n'
 )
 ROWS = [("007", 'Café, "big"', 1200.5, "2024-01-31"), ("12345678901234567890", "#2", 3.0, "2024-02-01")]
+UNSET = ("encoding", "decimal_separator", "date_order", "preset", "preset_definition")
 TYPED = "listing_id, title, try_cast(price as double), try_cast(listed_at as date)::varchar"
 
 
-def read(folder, content, name="listings.csv", columns=TYPED, **settings):
+def read(folder, content, name="listings.csv", columns=TYPED, input="listings", **settings):
     path = Path(folder, name)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    settings = {"encoding": "utf-8", "decimal_separator": None, "date_order": None, "listings_columns": None} | settings
+    settings = dict.fromkeys([*UNSET, "listings_columns", "ratings_columns"]) | settings
     with duckdb.connect() as session:
         session.execute("create schema stallwise_state")
         session.execute("create table stallwise_state.settings as select unnest(?)", [settings])
-        files = session.from_df(pd.DataFrame({"input": ["listings"], "file": [name], "path": [str(path)]}))
-        return read_input(session, files, "listings").order("line").select(columns).fetchall()
+        files = session.from_df(pd.DataFrame({"input": [input], "file": [name], "path": [str(path)]}))
+        return read_input(session, files, input).order("line").select(columns).fetchall()
 
 
 def zipped(text):
@@ -52,11 +56,30 @@ def respelled(prices, dates, separator=";"):
     return text.getvalue()
 
 
+def workbook():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Exported for the audit"])
+    sheet = book.create_sheet("Sheet 2")
+    sheet.append(["Listings, all shops"])
+    sheet.append(["Listing ID", "Title", "Price", "Listed at", "Notes"])
+    sheet.append([7, ROWS[0][1], 1200.5, datetime.datetime(2024, 1, 31)])
+    sheet.append([ROWS[1][0], "#2", 3, datetime.date(2024, 2, 1)])
+    sheet["A3"].number_format = "000"
+    book.save(content)
+    return content.getvalue()
+
+
 FRAME = pd.DataFrame(ROWS, columns=["listing_id", "title", "price", "listed_at"])
 SAVED_FORMS = {
     "clean.csv": CLEAN,
     "bom.csv": "\ufeff" + CLEAN,
     "mixed line ends.csv": CLEAN.replace("\n", "\r\n", 1),
+    "old mac.csv": CLEAN.replace("\n", "\r"),
+    "windows.csv": respelled(["1.200,50 €", "3,00 €"], ["31.01.2024", "01.02.2024"]).encode("cp1252"),
+    "unicode text.txt": respelled(["1200.5", "3"], ["2024-01-31", "2024-02-01"], "\t").encode("utf-16"),
+    "backslashes.csv": CLEAN.replace('""big""', '\\"big\\"'),
+    "book.xlsx": workbook(),
+    "bare.zip": zipped(CLEAN),
     "title.csv": "Listings, all shops\n\n" + CLEAN,
     "empty rows.csv": CLEAN.replace("\n", "\n\n,,,\n \n"),
     "headers.csv": CLEAN.replace("listing_id,title,price,listed_at", " Listing ID ,TITLE,Price,listedAt"),
@@ -78,22 +101,42 @@ def test_a_saved_form_gives_the_clean_rows(tmp_path, name):
     assert read(tmp_path, SAVED_FORMS[name], name) == ROWS
 
 
-@pytest.mark.parametrize(
-    ("content", "message", "setting"),
-    [
-        (CLEAN.encode("cp1252"), "not utf-8 text", {"encoding": "cp1252"}),
-        (CLEAN.encode("utf-16"), "not utf-8 text", {"encoding": "utf-16"}),
-        (
-            CLEAN.replace("listing_id", "sku"),
-            "Its columns are: sku, title",
-            {"listings_columns": {"listing_id": "SKU"}},
-        ),
-    ],
-)
-def test_the_message_names_the_setting_that_helps(tmp_path, content, message, setting):
-    with pytest.raises(UserError, match=f"{message}.*{next(iter(setting))}"):
+def test_a_missing_column_names_those_found_and_the_setting(tmp_path):
+    content = CLEAN.replace("listing_id", "sku")
+    with pytest.raises(UserError, match=r"Its columns are: sku, title.*listings_columns"):
         read(tmp_path, content)
-    assert read(tmp_path, content, **setting) == ROWS
+    assert read(tmp_path, content, listings_columns={"listing_id": "SKU"}) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Crème brûlée £2", "cp1252"), ("Ортопедические сандалики", "cp1251"), ("Żółta łódź się", "cp1250")],
+)
+def test_the_encoding_shows_even_after_a_long_run_of_ascii(tmp_path, text, encoding):
+    content = "listing_id,title\n" + "1,plain\n" * 40_000 + f"2,{text}\n"
+    assert read(tmp_path, content.encode(encoding), columns="title")[-1] == (text,)
+
+
+def test_a_file_that_changes_encoding_is_refused_not_thinned(tmp_path):
+    content = "listing_id,title\n" + "1,café\n" * 40_000
+    with pytest.raises(UserError, match="one encoding throughout"):
+        read(tmp_path, content.encode() + "2,café\n".encode("cp1252"))
+
+
+def test_a_stray_carriage_return_does_not_end_a_row(tmp_path):
+    assert read(tmp_path, "listing_id,title,category\n1,a\rb,c\n", columns="title, category") == [("a b", "c")]
+
+
+def test_an_archive_that_unpacks_beyond_reason_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_files, "ALWAYS_UNPACKED", 10**6)
+    with pytest.raises(UserError, match="unpacks to more than"):
+        read(tmp_path, gzip.compress(b"listing_id\n" + b"1" * 10**7), "a.csv.gz")
+
+
+@pytest.mark.parametrize("headers", ["ratings_1,ratings_2", "1 star,2 stars", "1,2"])
+def test_a_column_for_each_star_is_a_tally(tmp_path, headers):
+    content = f"listing_id,average_rating,{headers}\na,1.8,1,4\n"
+    assert read(tmp_path, content, input="ratings", columns="other_columns, left_out") == [({"1": "1", "2": "4"}, None)]
 
 
 @pytest.mark.parametrize(
@@ -119,6 +162,7 @@ def test_an_ambiguous_spelling_is_not_guessed(tmp_path, column, value, setting, 
         ("a.csv", "listing_id,price\n1,$2\n2,€3\n", "one currency"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
         ("a.csv.zip", zipped(CLEAN)[:-30], "cannot be read"),
+        ("a.xlsx", workbook()[:-30], "cannot be read"),
         ("a.parquet", CLEAN, "cannot be read"),
         ("a.jsonl", json.dumps([{"listing_id": 1}]), "no line is a JSON object"),
     ],
@@ -179,16 +223,17 @@ def test_files_are_found_by_name_folder_or_glob(tmp_path):
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    settings = {f"{name}_path": None for name in LAYOUTS} | {"purchases_path": "orders_*"}
-    assert find_files(tmp_path, settings) == {
-        "listings": [tmp_path / "Listings.CSV"],
-        "ratings": [tmp_path / "ratings/1.csv", tmp_path / "ratings/2.parquet"],
-        "purchases": [tmp_path / "orders_1.tsv"],
-    }
+    settings = dict.fromkeys([*UNSET, *(f"{name}_path" for name in LAYOUTS)]) | {"purchases_path": "orders_*"}
+    assert [(file.input, file.file) for file in find_files(tmp_path, settings, set())] == [
+        ("listings", "Listings.CSV"),
+        ("purchases", "orders_1.tsv"),
+        ("ratings", "1.csv"),
+        ("ratings", "2.parquet"),
+    ]
 
-    (tmp_path / "shops.xlsx").touch()
-    with pytest.raises(UserError, match=r"shops\.xlsx is in a format"):
-        find_files(tmp_path, settings)
+    (tmp_path / "shops.xls").touch()
+    with pytest.raises(UserError, match=r"shops\.xls is in a format"):
+        find_files(tmp_path, settings, set())
     (tmp_path / "listings.parquet").touch()
     with pytest.raises(UserError, match="Remove all but one"):
-        find_files(tmp_path, settings)
+        find_files(tmp_path, settings, set())

@@ -21,7 +21,9 @@ def test_every_row_is_accounted_for_and_the_inputs_are_joined(project):
     )
     assert "WARN=2 ERROR=0" in project.build()
 
-    assert project.rows("select * exclude (file) from marts.input_summary order by 1") == [
+    assert project.rows(
+        "select * exclude (file, rows_left_out, left_out_reason) from marts.input_summary order by 1"
+    ) == [
         ("comments", 3, 2, 1, 0, 0, 1, "threat"),
         ("descriptions", 2, 2, 0, 0, 0, 0, None),
         ("listings", 5, 2, 2, 1, 0, 1, "price"),
@@ -66,3 +68,44 @@ def test_input_that_would_give_wrong_results_stops_the_build(project):
     assert "50 of the 100 rows of ratings.csv were rejected: rating is outside the scale" in output
     assert "price_predictor is beds" in output
     assert len(project.mart("rejected_rows")) == 50
+
+
+def test_tallies_count_as_votes_and_averages_do_not(project):
+    project.data_dir.joinpath("ratings").mkdir(parents=True)
+    parts = {
+        "tallies": "listing_id,5 stars,4 stars,3 stars\na,10,,2\nb,1,many,0\n",
+        "means": "listing_id,rating,count\nc,4.37,12\nd,5,1\ne,3.9,7\n",
+        "named": "listing_id,Average rating\nf,4\n",
+    }
+    for name, text in parts.items():
+        (project.data_dir / "ratings" / f"{name}.csv").write_text(text)
+    project.build("listing_ratings", "input_summary")
+    assert project.rows("select listing_id, rating_count, round(mean_rating, 2) from marts.listing_ratings") == [
+        ("a", 12, 4.67)
+    ]
+    assert project.rows("select rows_loaded, rows_rejected, rows_left_out from marts.input_summary order by file") == [
+        (0, 0, 3),
+        (0, 0, 1),
+        (1, 1, 0),
+    ]
+
+
+def test_a_warehouse_table_is_an_input_and_attributes_that_give_a_target_away_are_left_out(project):
+    project.rows("""
+        create table "my items" as
+        select
+            n as listing_id, 10 + n * 37 % 91 as price, n % 3 = 0 as deal_outcome, n % 7 as rooms,
+            (10 + n * 37 % 91) * 6.5 as per_week, n % 5 as list_price, 'https://a.test/' || n % 9 as page,
+            case when n % 3 = 0 then 'post' end as carrier, date '2024-01-01' + (n % 4)::int as closed, n + 7 as row_id
+        from range(200) as numbers (n)
+    """)
+    project.dbt("run", "--select", "+listing_attributes", listings_table="main.my items")
+    assert project.rows("select attribute, is_used, is_used_for_prices from marts.listing_attributes order by 1") == [
+        ("carrier", False, True),
+        ("closed", False, False),
+        ("list_price", True, False),
+        ("page", False, False),
+        ("per_week", True, False),
+        ("rooms", True, True),
+        ("row_id", False, False),
+    ]

@@ -24,7 +24,7 @@ def session():
         for table in yaml.safe_load((ROOT / "models/state.yml").read_text())["sources"][0]["tables"]:
             columns = ", ".join(f"{column['name']} {column['data_type']}" for column in table["columns"])
             session.execute(f"create table stallwise_state.{table['name']} ({columns})")
-        session.execute("create table stallwise_state.settings as select 'auto' as guess_method")
+        session.execute("create table stallwise_state.settings as select 'auto' as guess_method, false as is_check")
         session.execute("insert into stallwise_state.loads (load_number, dataset) values (1, 'first')")
         yield session
 

@@ -59,7 +59,7 @@ def test_the_dbt_tests_catch_damaged_results(small, project):
             select user_id, 11, listing_id, -1, 'popularity' from staging.stg_purchases limit 1;
         update marts.shop_ratings set shop_id = 'unknown' where rank = 1;
     """)
-    output = project.dbt("test", fails=True)
+    output = project.dbt("test", "--select", "test_type:data", fails=True, parses=True)
     assert "Warning in test beats_baseline_fit_deals" in output
     for name in (
         "sampler_has_converged",

@@ -34,7 +34,7 @@ models:
         description: Rows that were refused. `rejected_rows` has each.
       - name: rows_superseded
         data_type: bigint
-        description: Duplicates that gave way to another row, and cancelled or refunded purchases.
+        description: Duplicates that gave way to another row, cancelled or refunded purchases, and rows left out.
       - name: rows_cancelled
         data_type: bigint
         description: Of the superseded rows, the cancelled or refunded purchases.
@@ -44,6 +44,13 @@ models:
       - name: unreadable_columns
         data_type: varchar
         description: The columns that held those values.
+      - name: rows_left_out
+        data_type: bigint
+        description: >-
+          Of the superseded rows, the sound ones that are of no use here: averages, or those that a preset sets aside.
+      - name: left_out_reason
+        data_type: varchar
+        description: Why they are left out.
 
   - name: rejected_rows
     description: One row for each input row that was refused.
@@ -75,7 +82,7 @@ models:
         description: The row's text if it could not be split into columns, and otherwise its values as JSON.
 
   - name: listing_attributes
-    description: One row for each column of listings beyond the known ones, and whether the deal model uses it.
+    description: One row for each column of listings beyond the known ones, and which models use it.
     data_tests:
       - unique_key:
           name: listing_attributes_key
@@ -87,7 +94,7 @@ models:
       - name: kind
         data_type: varchar
         description: >-
-          `number` if 95% of its values are numbers or yes/no, and otherwise `label`.
+          `number` if 95% of its values are numbers or yes/no and it is no id, and otherwise `label`.
       - name: listing_count
         data_type: bigint
         description: Listings that have a value.
@@ -96,7 +103,13 @@ models:
         description: Distinct values.
       - name: is_used
         data_type: boolean
-        description: Whether it is a feature.
+        description: Whether the deal model uses it.
       - name: reason
         data_type: varchar
-        description: Why it is left out.
+        description: Why the deal model does not.
+      - name: is_used_for_prices
+        data_type: boolean
+        description: Whether price suggestions and the default regressions use it.
+      - name: prices_reason
+        data_type: varchar
+        description: Why they do not.

@@ -1,36 +1,56 @@
 with settings as (
     select
-        list_transform(include_attributes, lambda name: lower(name)) as included,
-        list_transform(exclude_attributes, lambda name: lower(name)) as excluded
+        {{ attribute_names('include_attributes') }} as include_names,
+        {{ attribute_names('exclude_attributes') }} as exclude_names,
+        {{ attribute_names('price_attributes') }} as price_names,
+        {{ attribute_names('deal_attributes') }} as deal_names
     from {{ source('stallwise_settings', 'settings') }}
 ),
 
 profiles as (
     select
-        attribute,
-        case when count(number) >= 0.95 * count(*) then 'number' else 'label' end as kind,
-        count(*) as listing_count,
-        count(distinct label) as value_count,
-        bool_and(number % 1 = 0) as is_whole
-    from {{ ref('int_attribute_values') }}
-    group by attribute
+        *,
+        regexp_matches(attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
+        case when number_share < 0.95 or (is_named_id and value_count > 20) then 'label' else 'number' end as kind
+    from {{ ref('int_attribute_profiles') }}
 ),
 
 judged as (
     select
-        profiles.*,
+        *,
         case
-            when list_contains(settings.excluded, profiles.attribute) then 'named in exclude_attributes'
-            when list_contains(settings.included, profiles.attribute) then null
-            when regexp_matches(profiles.attribute, '(^|_)(sold|sales?|buyers?|purchased?s?|orders?)(_|$)|^status$')
+            when address_share > 0.5 then 'it holds web addresses'
+            when date_share > 0.5 then 'it holds dates, which may lie after the sale'
+            when regexp_matches(attribute, '(^|_)(sold|sales?|buyers?|purchased?s?|orders?)(_|$)|^status$')
                 then 'its name suggests that it is known only after a sale'
-            when profiles.listing_count < 20 then null
-            when profiles.kind = 'label' and profiles.value_count > 0.8 * profiles.listing_count
-                then 'nearly every listing has a text of its own'
-            when profiles.kind = 'number' and profiles.is_whole and profiles.value_count = profiles.listing_count
+            when listing_count < 20 then null
+            when is_everywhere and value_count = 1 then 'every listing has the same value'
+            when is_named_id and value_count > 0.5 * listing_count then 'it is an id'
+            when kind = 'label' and value_count > 0.8 * listing_count then 'nearly every listing has a text of its own'
+            when kind = 'number' and is_whole and value_count = listing_count
                 then 'every listing has a whole number of its own, like an id'
-        end as reason
+        end as flaw,
+        case when outcome_share > 0.95 then 'it gives the outcome away' end as deal_leak,
+        case
+            when regexp_matches(attribute, 'price|revenue') then 'its name suggests that it follows from the price'
+            when price_ratio_spread < 0.2 then 'it is nearly a fixed multiple of the price'
+        end as price_leak
     from profiles
+),
+
+decided as (
+    select
+        {% for target in ['deal', 'price'] %}
+            case
+                when list_contains(settings.exclude_names, judged.attribute) then 'named in exclude_attributes'
+                when list_contains(settings.include_names, judged.attribute) then null
+                when list_contains(settings.{{ target }}_names, judged.attribute) then null
+                when settings.{{ target }}_names is not null then 'not named in {{ target }}_attributes'
+                else coalesce(judged.flaw, judged.{{ target }}_leak)
+            end as {{ target }}_reason,
+        {% endfor %}
+        judged.*
+    from judged
     cross join settings
 )
 
@@ -39,6 +59,8 @@ select
     kind,
     listing_count,
     value_count,
-    reason is null as is_used,
-    reason
-from judged
+    deal_reason is null as is_used,
+    deal_reason as reason,
+    price_reason is null as is_used_for_prices,
+    price_reason as prices_reason
+from decided

@@ -1,8 +1,10 @@
+{{ config(materialized='view') }}
+
 with settings as (
     select toxicity_labels from {{ source('stallwise_settings', 'settings') }}
 ),
 
-typed as (
+typed as not materialized (
     select
         {{ typed_columns(text=['comment_id', 'text', 'listing_id', 'user_id'], timestamps=['posted_at']) }},
         list_filter(
@@ -13,7 +15,7 @@ typed as (
     cross join settings
 ),
 
-judged as (
+judged as not materialized (
     select
         * exclude (written_labels, unreadable_columns),
         map_from_entries(

@@ -1,9 +1,11 @@
-with typed as (
+{{ config(materialized='view') }}
+
+with typed as not materialized (
     select {{ typed_columns(text=['listing_id', 'description']) }}
     from {{ ref('raw_descriptions') }}
 ),
 
-judged as (
+judged as not materialized (
     select
         *,
         case

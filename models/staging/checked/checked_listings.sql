@@ -1,4 +1,6 @@
-with typed as (
+{{ config(materialized='view') }}
+
+with typed as not materialized (
     select
         {{ typed_columns(
             text=['listing_id', 'shop_id', 'product_id', 'title', 'description', 'category', 'currency'],
@@ -11,7 +13,7 @@ with typed as (
     from {{ ref('raw_listings') }}
 ),
 
-judged as (
+judged as not materialized (
     select
         *,
         coalesce(parse_error, case when listing_id is null then 'listing_id is empty' end) as rejection_reason

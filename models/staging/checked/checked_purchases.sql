@@ -30,8 +30,9 @@ judged as (
 
 -- Repeated purchases are real events, so only its cancellation supersedes a purchase.
 select
-    * exclude (is_cancelled),
+    *,
     case
+        when left_out is not null then 'superseded'
         when rejection_reason is not null then 'rejected'
         when is_cancelled then 'superseded'
         else 'loaded'

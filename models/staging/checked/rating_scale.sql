@@ -4,6 +4,8 @@ with settings as (
 
 given as (
     select distinct {{ as_number('rating') }} as rating from {{ ref('raw_ratings') }}
+    union distinct
+    select unnest(map_keys(other_columns))::double as rating from {{ ref('raw_ratings') }}
 ),
 
 half_stars as (

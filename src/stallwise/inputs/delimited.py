@@ -2,12 +2,14 @@
 
 import csv
 import mmap
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from stallwise.errors import UserError
 from stallwise.inputs.formats import MAX_ROW_BYTES, FileRows, exact_path
 from stallwise.inputs.layout import HeaderMatcher
+from stallwise.inputs.text_files import PlainText
 from stallwise.warehouse import Session, literal
 
 SEPARATORS = ",;\t|"
@@ -15,24 +17,30 @@ HEADER_SEARCH_LINES = 50
 TOTALS = r"(?i)\s*(grand total|totals?|totale|sum|summe|gesamt|итого)\PL*"
 
 
-def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatcher, file: str) -> FileRows:
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    header_line: int
+    headers: list[str]
+    quote: str = '"'
+    has_backslashes: bool = False
+
+
+def read_delimited(
+    session: Session, text: PlainText, table: str, matcher: HeaderMatcher, file: str, dialect: Dialect | None = None
+) -> FileRows:
     """Lines are numbered as a spreadsheet numbers its rows: a row with line breaks in its text counts once."""
     csv.field_size_limit(MAX_ROW_BYTES)
-    separator, header_line, headers = _find_header(path, matcher)
-    if not headers:
+    dialect = dialect or _find_header(text.path, matcher)
+    if not dialect.headers:
         return FileRows("", [])
-    matcher.match(headers, file)
-    types = ", ".join(f"'c{position}': 'varchar'" for position in range(len(headers)))
-    session.execute(f"""
-        create temp table {table} as
-        select row_number() over () as ordinal, *
-        from read_csv(
-            {exact_path(path)}, auto_detect = false, header = false, skip = {header_line}, delim = {literal(separator)},
-            quote = '"', escape = '"', comment = '', columns = {{{types}}}, max_line_size = {MAX_ROW_BYTES},
-            store_rejects = true, rejects_table = '{table}_rejects', rejects_scan = '{table}_scans',
-            rejects_line_size_limit = {MAX_ROW_BYTES}
-        )
-    """)
+    matcher.match(dialect.headers, file)
+    fault_count = _load(session, text.path, table, dialect)
+    if fault_count and dialect.quote and _holds(text.path, b'\\"'):
+        escaped = replace(dialect, has_backslashes=True)
+        if _load(session, text.path, f"{table}_escaped", escaped) < fault_count:
+            table, dialect = f"{table}_escaped", escaped
+    separator, header_line, headers = dialect.separator, dialect.header_line, dialect.headers
     rejects = f"""(
         select line, min(error_type::varchar) as error_type, trim(any_value(csv_line), chr(10)) as raw
         from {table}_rejects group by line
@@ -46,7 +54,7 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
         )
 
     # With one column, DuckDB reads a blank line as a row.
-    blank_lines = [line for line in _blank_lines(path, separator) if line > header_line] if len(headers) > 1 else []
+    blank_lines = _blank_lines(text.path, dialect) if text.may_have_blank_lines and len(headers) > 1 else []
     session.execute(
         f"""
         create temp table {table}_gaps as
@@ -60,13 +68,14 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
         [blank_lines],
     )
     totals_row = _totals_row(session, table, len(headers))
+    gaps = f"asof left join {table}_gaps on ordinal > rows_before" if fault_count or blank_lines else ""
     return FileRows(
         f"""
         select
-            {header_line} + ordinal + coalesce(gap_count, 0) as line,
+            {header_line} + ordinal + {"coalesce(gap_count, 0)" if gaps else 0} as line,
             case when ordinal = {totals_row} then 'the row holds totals' end as parse_error,
             columns('^c[0-9]+$')
-        from {table} asof left join {table}_gaps on ordinal > rows_before
+        from {_numbered(table)} {gaps}
         union all by name
         select
             line::bigint as line,
@@ -74,6 +83,7 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
                 when 'MISSING COLUMNS' then 'the row has fewer columns than the header'
                 when 'TOO MANY COLUMNS' then 'the row has more columns than the header'
                 when 'UNQUOTED VALUE' then 'the row has a misplaced quote'
+                when 'LINE SIZE OVER MAXIMUM' then 'the row is longer than 16 MB'
                 else lower(error_type)
             end as parse_error,
             raw
@@ -85,7 +95,37 @@ def read_delimited(session: Session, path: Path, table: str, matcher: HeaderMatc
     )
 
 
-def _find_header(path: Path, matcher: HeaderMatcher) -> tuple[str, int, list[str]]:
+def _load(session: Session, path: Path, table: str, dialect: Dialect) -> int:
+    """Returns how many lines of the file did not parse."""
+    types = ", ".join(f"'c{position}': 'varchar'" for position in range(len(dialect.headers)))
+    session.execute(f"""
+        create temp table {table} as
+        from read_csv(
+            {exact_path(path)}, auto_detect = false, header = false, skip = {dialect.header_line},
+            delim = {literal(dialect.separator)}, quote = {literal(dialect.quote)},
+            escape = {literal(chr(92) if dialect.has_backslashes else dialect.quote)}, comment = '',
+            columns = {{{types}}}, max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES},
+            store_rejects = true, rejects_table = '{table}_rejects', rejects_scan = '{table}_scans',
+            rejects_line_size_limit = {MAX_ROW_BYTES}
+        )
+    """)
+    if session.sql(f"from {table}_rejects where error_type = 'INVALID ENCODING' limit 1").fetchall():
+        raise UnicodeError
+    lines = f"select len(split(trim(any_value(csv_line), chr(10)), chr(10))) as n from {table}_rejects group by line"
+    return session.sql(f"select coalesce(sum(n), 0) from ({lines})").fetchall()[0][0]
+
+
+def _numbered(table: str) -> str:
+    """Rows keep the file's order, and row_number() would put the work on one core."""
+    return f"(select rowid - (select min(rowid) from {table}) + 1 as ordinal, rowid as place, * from {table})"
+
+
+def _holds(path: Path, piece: bytes) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(piece) >= 0
+
+
+def _find_header(path: Path, matcher: HeaderMatcher) -> Dialect:
     """The separator and the line that show the most known columns, which passes over a title above the header."""
     with path.open(encoding="utf-8") as text:
         lines = list(islice(iter(lambda: text.readline(MAX_ROW_BYTES), ""), HEADER_SEARCH_LINES))
@@ -100,21 +140,25 @@ def _find_header(path: Path, matcher: HeaderMatcher) -> tuple[str, int, list[str
         _, number, headers = candidate
         return matcher.known_count(headers), -number, len(headers)
 
-    return max(candidates, key=merit, default=(",", 0, []))
+    return Dialect(*max(candidates, key=merit, default=(",", 0, [])))
 
 
 def _totals_row(session: Session, table: str, width: int) -> int:
     """The ordinal of a last row that has a word for "total" and otherwise only numbers, or 0."""
-    cells = f"concat_ws(' ', {', '.join(f'c{position}' for position in range(width))})"
-    last = f"select ordinal, {cells} as cells from {table} where trim(cells) != '' order by ordinal desc limit 1"
+    columns = ", ".join(f"c{position}" for position in range(width))
+    cells = f"concat_ws(' ', {columns})"
+    ends = f"select max(rowid) - {HEADER_SEARCH_LINES} from {table} where coalesce({columns}) is not null"
+    last_rows = f"from {_numbered(table)} where place >= {session.sql(ends).fetchall()[0][0] or 0}"
+    last = f"select ordinal, {cells} as cells {last_rows} and trim(cells) != '' order by ordinal desc limit 1"
     found = session.sql(f"select ordinal from ({last}) where regexp_full_match(cells, {literal(TOTALS)})").fetchall()
     return found[0][0] if found else 0
 
 
-def _blank_lines(path: Path, separator: str) -> list[int]:
+def _blank_lines(path: Path, dialect: Dialect) -> list[int]:
     """DuckDB passes over these without a trace, which would shift the numbers of the lines after them."""
+    if not _holds(path, b"\n\n"):
+        return []
     with path.open(encoding="utf-8") as text:
-        with mmap.mmap(text.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            if content.find(b"\n\n") < 0:
-                return []
-        return [number for number, row in enumerate(csv.reader(text, delimiter=separator), start=1) if not row]
+        escape = "\\" if dialect.has_backslashes else None
+        rows = csv.reader(text, delimiter=dialect.separator[0], quotechar=dialect.quote or None, escapechar=escape)
+        return [number for number, row in enumerate(rows, start=1) if not row and number > dialect.header_line]

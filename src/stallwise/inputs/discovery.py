@@ -2,50 +2,69 @@
 
 import glob
 import os
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from stallwise.errors import UserError
 from stallwise.inputs.layout import LAYOUTS
 from stallwise.warehouse import Settings
 
-FORMATS = {".csv": "delimited", ".tsv": "delimited", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".xlsx": "workbook"}
+FORMATS |= dict.fromkeys([".csv", ".tsv", ".txt", ".dat"], "delimited")
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zip": "zip"}
-ACCEPTED = "as .csv, .tsv or .jsonl (plain, .gz, .bz2, .zst or .zip), as .parquet, or as a folder of such parts"
+ACCEPTED = (
+    "as .csv, .tsv or .jsonl (plain, .gz, .bz2, .zst or .zip), as .parquet or .xlsx, or as a folder of such parts"
+)
 
 
 def name_and_format(path: Path) -> tuple[str, str | None]:
-    """`Ratings.CSV.gz` gives ("ratings", "delimited")."""
+    """`Ratings.CSV.gz` gives ("ratings", "delimited"). `ratings.zip` has the format of the file within."""
     name = Path(path.name.lower())
-    if name.suffix in COMPRESSIONS:
-        name = Path(name.stem)
-    return name.stem, FORMATS.get(name.suffix)
+    if name.suffix not in COMPRESSIONS:
+        return name.stem, FORMATS.get(name.suffix)
+    name = Path(name.stem)
+    within = zip_members(path) if not name.suffix and zipfile.is_zipfile(path) else []
+    file_format = FORMATS.get(Path(within[0].lower()).suffix if within else name.suffix)
+    return name.stem, file_format if file_format in ("delimited", "jsonl") else None
 
 
-def find_files(data_dir: Path | None, settings: Settings) -> dict[str, list[Path]]:
-    """The files of each input that has any."""
-    if data_dir and not data_dir.is_dir():
-        raise UserError(
-            f"data_dir is {data_dir}, which {'is not a folder' if data_dir.exists() else 'does not exist'}."
-        )
+def zip_members(path: Path) -> list[str]:
+    with zipfile.ZipFile(path) as archive:
+        return [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+
+
+def files_at_paths(data_dir: Path | None, settings: Settings) -> dict[str, list[Path]]:
+    """The files of each input that has an `<input>_path`."""
+    return {name: _at_path(name, settings[f"{name}_path"], data_dir) for name in LAYOUTS if settings[f"{name}_path"]}
+
+
+def files_in_folder(data_dir: Path | None, but: Container[str]) -> dict[str, list[Path]]:
+    """The files that are named for an input."""
     entries = sorted(data_dir.iterdir()) if data_dir else []
-    found = {}
-    for name in LAYOUTS:
-        pattern = settings[f"{name}_path"]
-        if files := _at_path(name, pattern, data_dir) if pattern else _in_folder(name, entries):
-            found[name] = files
-    if not found:
-        held = ", ".join(entry.name for entry in entries[:20]) or "nothing"
-        raise UserError(
-            f"data_dir {data_dir} holds no input (it holds {held}). Stallwise looks for {', '.join(LAYOUTS)}, "
-            f"{ACCEPTED}. For a file of another name, set <input>_path."
-        )
-    return found
+    return {name: files for name in LAYOUTS if name not in but and (files := _in_folder(name, entries))}
+
+
+def matching_files(data_dir: Path | None, names: list[str]) -> list[Path]:
+    """The files of these names in any letter case, each packed or not. One that was unpacked counts once."""
+    entries = {entry.name.lower(): entry for entry in data_dir.iterdir()} if data_dir else {}
+    forms = ([entries.get(name.lower() + suffix) for suffix in ("", *COMPRESSIONS)] for name in names)
+    return [path for paths in forms for path in [path for path in paths if path and path.is_file()][:1]]
+
+
+def no_input_error(data_dir: Path | None) -> UserError:
+    held = ", ".join(sorted(entry.name for entry in data_dir.iterdir())[:20]) if data_dir else ""
+    return UserError(
+        f"data_dir {data_dir} holds no input (it holds {held or 'nothing'}). Stallwise looks for {', '.join(LAYOUTS)}, "
+        f"{ACCEPTED}. For a file of another name, set <input>_path; for a publisher's download, set preset."
+    )
 
 
 def _in_folder(name: str, entries: list[Path]) -> list[Path]:
     named = [entry for entry in entries if name_and_format(entry)[0] == name]
     readable = [entry for entry in named if entry.is_dir() or name_and_format(entry)[1]]
+    # Notes and a zip of the same rows often lie beside an export.
+    readable = [entry for entry in readable if entry.name.lower() not in (f"{name}.txt", f"{name}.zip")] or readable
     if len(readable) > 1:
         names = " and ".join(entry.name for entry in readable)
         raise UserError(f"data_dir holds {names}. Remove all but one, or choose with {name}_path.")
@@ -72,7 +91,7 @@ def _parts(paths: Iterable[Path]) -> list[Path]:
             files.add(path)
             continue
         for part in path.rglob("*"):
-            if part.is_file() and not any(name.startswith((".", "_")) for name in part.relative_to(path).parts):
+            if part.is_file() and not any(name.startswith((".", "_", "~$")) for name in part.relative_to(path).parts):
                 files.add(part)
     return sorted(files)
 

@@ -1,20 +1,14 @@
 """One file of any format as a table of rows, which keep their line numbers."""
 
 import glob
-import io
-import shutil
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
-
-import pyarrow as pa
 
 from stallwise.errors import UserError
-from stallwise.inputs.discovery import COMPRESSIONS
 from stallwise.warehouse import Session, literal
 
 MAX_ROW_BYTES = 16 * 2**20
+_CELLS = "columns('^c[0-9]+$')"
 
 
 @dataclass(frozen=True)
@@ -25,6 +19,20 @@ class FileRows:
     headers: list[str]
     # Whether the format itself says that 1.234 has a decimal point.
     has_decimal_points: bool = True
+    # Whether the query also gives left_out, the reason why a sound row is not used.
+    can_leave_out: bool = False
+    # Whether the file has been read to its end, so that the query cannot fail on it.
+    is_loaded: bool = True
+
+    def text(self) -> str:
+        return (
+            f"select line, parse_error, raw, {'left_out,' * self.can_leave_out} {_CELLS}::varchar from ({self.query})"
+        )
+
+    def filled(self) -> str:
+        """The rows that are not empty, as text."""
+        cells = "".join(f", nullif(trim(c{position}), '')" for position in range(len(self.headers)))
+        return f"from ({self.text()}) where coalesce(parse_error {cells}) is not null"
 
 
 def exact_path(path: Path) -> str:
@@ -32,35 +40,15 @@ def exact_path(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
-def unpack_text(path: Path, encoding: str, target: Path) -> None:
-    """Copy a text file as plain UTF-8 with one kind of line end, which DuckDB's strict reader needs."""
-    with (
-        io.TextIOWrapper(_open_bytes(path), encoding) as text,
-        target.open("w", encoding="utf-8", newline="\n") as copy,
-    ):
-        copy.write(text.read(1).removeprefix("\ufeff"))
-        shutil.copyfileobj(text, copy, 2**20)
-
-
-def _open_bytes(path: Path) -> IO[bytes]:
-    compression = COMPRESSIONS.get(path.suffix.lower())
-    if compression != "zip":
-        return pa.input_stream(str(path), compression=compression)
-    with zipfile.ZipFile(path) as archive:
-        members = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
-        if len(members) != 1:
-            raise UserError(f"{path} holds {len(members)} files. Unpack it, or zip each file on its own.")
-        return archive.open(members[0])
-
-
-def read_parquet(session: Session, path: Path) -> FileRows:
-    source = f"read_parquet({exact_path(path)}, hive_partitioning = false)"
+def read_typed(session: Session, source: str) -> FileRows:
+    """Parquet, or a table."""
     headers = session.sql(f"from {source}").columns
     names = ", ".join(f"c{position}" for position in range(len(headers)))
     return FileRows(
         f"select row_number() over () as line, null::varchar as parse_error, null::varchar as raw, * "
         f"from {source} as file_rows ({names})",
         headers,
+        is_loaded=False,
     )
 
 

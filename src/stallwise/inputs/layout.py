@@ -10,6 +10,12 @@ from stallwise.errors import UserError
 
 Kind = Literal["id", "text", "number", "date", "other"]
 
+AVERAGES = "the ratings are averages, not votes"
+_AVERAGE_COLUMN = re.compile(
+    "(average|avg|mean)_?(rating|score|star)|(rating|score|star)s?_?(average|avg|mean)|^average$"
+)
+_STAR_COLUMN = re.compile(r"(?:ratings?|stars?|votes?|count)_?(\d\d?(?:_5)?)|(\d\d?(?:_5)?)(?:_?stars?(?:_count)?)?")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -69,15 +75,25 @@ def _key(header: str) -> str:
     return snake_case(header).replace("_", "")
 
 
+@dataclass(frozen=True)
+class Match:
+    """The positions of the layout's columns, and of the others: under their snake_case names, or their stars."""
+
+    known: dict[str, int]
+    others: dict[str, int]
+    # Why none of the file's rows is used.
+    left_out: str | None = None
+
+
 class HeaderMatcher:
     """Finds an input's columns among a file's headers, whatever their letter case, spacing or order."""
 
-    def __init__(self, layout: Layout, renames: Mapping[str, str]) -> None:
+    def __init__(self, layout: Layout, renames: Mapping[str, str], labels: Sequence[str] = ()) -> None:
         self.layout, self.renames = layout, renames
-        if unknown := sorted(set(renames) - set(layout.columns)):
+        if unknown := sorted(set(renames) - {*layout.columns, *labels}):
             raise UserError(
                 f"{layout.name}_columns maps {', '.join(unknown)}, but the columns of {layout.name} are "
-                f"{', '.join(layout.columns)}. Put Stallwise's name first and yours second."
+                f"{', '.join([*layout.columns, *labels])}. Put Stallwise's name first and yours second."
             )
         taken = {_key(header) for header in renames.values()}
         self._keys = {name: _key(name) for name in layout.columns if _key(name) not in taken}
@@ -86,8 +102,7 @@ class HeaderMatcher:
     def known_count(self, headers: Sequence[str]) -> int:
         return len(set(self._keys.values()) & {_key(header) for header in headers})
 
-    def match(self, headers: Sequence[str], file: str) -> tuple[dict[str, int], dict[str, int]]:
-        """The positions of the layout's columns, and of the other columns under their snake_case names."""
+    def match(self, headers: Sequence[str], file: str) -> Match:
         keys = [_key(header) for header in headers]
         known = {name: keys.index(key) for name, key in self._keys.items() if key in keys}
         found = f"Its columns are: {', '.join(headers)}."
@@ -95,12 +110,6 @@ class HeaderMatcher:
             raise UserError(
                 f"{file} has no column {self.renames[name]}, which {self.layout.name}_columns names. {found}"
             )
-        for names in self.layout.required:
-            if not any(name in known for name in names):
-                raise UserError(
-                    f"{file} has no column {' or '.join(names)}. {found} "
-                    f"Say which one it is with the setting {self.layout.name}_columns: {{{names[0]}: YOUR_COLUMN}}."
-                )
         others = {}
         for position, (header, key) in enumerate(zip(headers, keys, strict=True)):
             is_known = key in self._keys.values()
@@ -109,4 +118,30 @@ class HeaderMatcher:
                     raise UserError(f"{file} has more than one column named {header}. Rename or remove the others.")
                 if not is_known:
                     others[snake_case(header)] = position
-        return known, dict(sorted(others.items())) if self.layout.keeps_other_columns else {}
+        others |= {snake_case(name): known.pop(name) for name in known.keys() - self.layout.columns.keys()}
+        match = Match(known, dict(sorted(others.items())))
+        if self.layout.name == "ratings":
+            match = _without_single_votes(match, headers) or match
+
+        for names in self.layout.required:
+            stands_in = names == ["rating"] and (match.others or match.left_out)
+            if not stands_in and not any(name in known for name in names):
+                advice = (
+                    f"Say which one it is with the setting {self.layout.name}_columns: {{{names[0]}: YOUR_COLUMN}}."
+                )
+                if self.layout.name not in LAYOUTS:
+                    advice = f"The {self.layout.name} needs it."
+                raise UserError(f"{file} has no column {' or '.join(names)}. {found} {advice}")
+        return match
+
+
+def _without_single_votes(match: Match, headers: Sequence[str]) -> Match | None:
+    """A ratings file with a column of votes for each star, or with nothing but averages."""
+    named = (_STAR_COLUMN.fullmatch(snake_case(header)) for header in headers)
+    stars = {(found[1] or found[2]).replace("_", "."): at for at, found in enumerate(named) if found}
+    # Beside a full tally, a rating column holds its average.
+    if len(stars) >= (5 if "rating" in match.known else 2) and "user_id" not in match.known:
+        return Match({name: at for name, at in match.known.items() if name not in ("rating", "count")}, stars)
+    if "rating" not in match.known and any(_AVERAGE_COLUMN.search(snake_case(header)) for header in headers):
+        return Match(match.known, {}, AVERAGES)
+    return None

@@ -2,20 +2,24 @@
 
 import hashlib
 import os
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from stallwise.errors import UserError
-from stallwise.inputs.discovery import find_files
+from stallwise.inputs.discovery import files_at_paths, files_in_folder, no_input_error
+from stallwise.inputs.files import InputFile, naming
+from stallwise.inputs.presets import find_preset_files, read_preset
 from stallwise.progress import log, step
-from stallwise.warehouse import Session, plain_errors, read_settings, state_transaction
+from stallwise.warehouse import Relation, Session, Settings, plain_errors, quoted, read_settings, state_transaction
 
 DEMO = "demo"
+SCHEMA = pa.schema({field.name: pa.string() for field in fields(InputFile)})
 
 
-def start_load(session: Session) -> pa.Table:
-    """One row for each input file. Records the data set's name and the files' fingerprint in the state."""
+def start_load(session: Session, input_models: Relation) -> pa.Table:
+    """One row for each input file or table. Records the data set's name and the inputs' fingerprint in the state."""
     settings = read_settings(session)
     with plain_errors(), step("Finding the input files"):
         if settings["is_demo"]:
@@ -27,32 +31,54 @@ def start_load(session: Session) -> pa.Table:
             raise UserError(f"The dataset name {DEMO} belongs to the demo. Choose another.")
         else:
             data_dir = Path(settings["data_dir"]).expanduser().resolve() if settings["data_dir"] else None
-        files = [(name, path) for name, paths in find_files(data_dir, settings).items() for path in paths]
-        fingerprint = _fingerprint(files)
+        tables = _tables(settings, input_models)
+        files = find_files(data_dir, settings, {table.input for table in tables})
+        if not files and not tables:
+            raise no_input_error(data_dir)
+        fingerprint = _fingerprint(session, files + tables)
 
-    home = data_dir or Path(os.path.commonpath([path.parent for _, path in files]))
-    dataset = DEMO if settings["is_demo"] else settings["dataset"] or str(home)
+    folders = [data_dir] if data_dir else [Path(str(file.path)).parent for file in files]
+    home = os.path.commonpath(folders) if folders else ", ".join(table.file for table in tables)
+    dataset = DEMO if settings["is_demo"] else settings["dataset"] or home
     with state_transaction(session) as state:
         state.execute(
             "insert into stallwise_state.loads "
             "select coalesce(max(load_number), 0) + 1, ?, ?, ?, now() at time zone 'UTC' from stallwise_state.loads",
             [dataset, settings["is_demo"], fingerprint],
         )
-    return pa.table(
-        {
-            "input": [name for name, _ in files],
-            "file": [str(path.relative_to(home) if path.is_relative_to(home) else path) for _, path in files],
-            "path": [str(path) for _, path in files],
-        }
-    )
+    named = [replace(file, file=str(file.path).removeprefix(home + os.sep)) for file in files]
+    return pa.Table.from_pylist([asdict(file) for file in named + tables], SCHEMA)
 
 
-def _fingerprint(files: list[tuple[str, Path]]) -> str:
+def find_files(data_dir: Path | None, settings: Settings, in_tables: set[str]) -> list[InputFile]:
+    if data_dir and not data_dir.is_dir():
+        problem = "is not a folder" if data_dir.exists() else "does not exist"
+        raise UserError(f"data_dir is {data_dir}, which {problem}.")
+    preset, own = read_preset(settings), files_at_paths(data_dir, settings)
+    mapped = [file for file in find_preset_files(preset, data_dir, own) if file.input not in in_tables]
+    taken = in_tables | {file.input for file in mapped}
+    unmapped = files_in_folder(data_dir, taken | own.keys()) | {name: own[name] for name in own.keys() - taken}
+    return mapped + [InputFile(name, path.name, str(path)) for name in sorted(unmapped) for path in unmapped[name]]
+
+
+def _tables(settings: Settings, input_models: Relation) -> list[InputFile]:
+    models = input_models.select("input, model, relation").fetchall()
+    return [InputFile(name, model, relation=relation) for name, model, relation in models] + [
+        InputFile(name.removesuffix("_table"), table, relation=".".join(map(quoted, table.split("."))))
+        for name, table in settings.items()
+        if name.endswith("_table") and table
+    ]
+
+
+def _fingerprint(session: Session, files: list[InputFile]) -> str:
     combined = hashlib.sha256()
-    for name, path in files:
-        try:
-            with path.open("rb") as content:
-                combined.update(name.encode() + hashlib.file_digest(content, "sha256").digest())
-        except OSError as error:
-            raise UserError(f"{path} cannot be opened: {error.strerror}.") from error
+    for file in files:
+        combined.update(file.input.encode())
+        with naming(file):
+            if file.path:
+                with Path(file.path).open("rb") as content:
+                    combined.update(hashlib.file_digest(content, "sha256").digest())
+            else:
+                total = f"select sum(md5_number_lower(given_row::varchar)) from {file.relation} as given_row"
+                combined.update(str(session.sql(total).fetchall()).encode())
     return combined.hexdigest()[:16]

@@ -62,7 +62,9 @@ class Speller:
         return f"{column}[:-3]"
 
     def _number(self, column: str, name: str, is_number: bool) -> str:
-        if not self._has(f"not regexp_full_match({column}, '[-+]?[0-9]*')"):
+        has_points = self._has_decimal_points and self._settings["decimal_separator"] != ","
+        plain = "[-+]?[0-9]*" + r"(\.[0-9]+)?" * has_points
+        if not self._has(f"not regexp_full_match({column}, '{plain}')"):
             return column
         point, comma = (f"regexp_full_match({_bare('value')}, {_NUMBERS[mark]})" for mark in ".,")
         count, number_count, only_point, only_comma, open_example, signs = self._over_values(

@@ -28,7 +28,8 @@ def fit(session: Session, analysis: Analysis[Rows, Prediction]) -> pa.Table:
     started = time.monotonic()
     with plain_errors():
         try:
-            outcome = fit_analysis(analysis, read_settings(session)[f"{analysis.name}_method"])
+            settings = read_settings(session)
+            outcome = fit_analysis(analysis, settings[f"{analysis.name}_method"], settings["is_check"])
         except Exception as error:
             reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
             _record(session, analysis, Outcome("failed", reason), started)
@@ -37,12 +38,14 @@ def fit(session: Session, analysis: Analysis[Rows, Prediction]) -> pa.Table:
     return pa.table({"run_id": [run_id], "status": [outcome.status], "method": pa.array([outcome.method], pa.string())})
 
 
-def fit_analysis(analysis: Analysis[Rows, Prediction], pinned: str = "auto") -> Outcome:
+def fit_analysis(analysis: Analysis[Rows, Prediction], pinned: str = "auto", is_check: bool = False) -> Outcome:
     if pinned == "none":
         return Outcome("skipped", f"{analysis.name}_method is none")
     try:
         with step(f"{analysis.name}: reading the rows"):
             rows = analysis.read()
+        if is_check:
+            return Outcome("ready")
         evaluation = evaluate_methods(analysis, rows, analysis.candidates() if pinned == "auto" else [pinned])
         with step(f"{analysis.name}: fitting {evaluation.chosen} on all rows"):
             model = analysis.methods[evaluation.chosen].fit(rows)
@@ -57,7 +60,7 @@ def score(
 ) -> pa.RecordBatchReader:
     """Stream the tables that `results` makes from a run's method and stored model: none, if the fit was skipped."""
     [(run_id, status, method)] = run.select("run_id, status, method").fetchall()
-    if status == "skipped":
+    if status in ("skipped", "ready"):
         return pa.RecordBatchReader.from_batches(schema, [])
     [(analysis,)] = session.execute("select analysis from stallwise_state.runs where run_id = ?", [run_id]).fetchall()
     with step(f"{analysis}: preparing to score"):

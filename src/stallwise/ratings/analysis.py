@@ -42,8 +42,9 @@ class Ratings(Analysis[Tallies, Floats]):
     name = "ratings"
     baseline = "overall_mean"
 
-    def __init__(self, tallies: Relation, scale: Relation, settings: Settings) -> None:
+    def __init__(self, tallies: Relation, scale: Relation, checked: Relation, settings: Settings) -> None:
         self._tallies, self._scale, self._prior = tallies, scale, settings["rating_prior"]
+        self._checked = checked
         self.metrics = {"rmse": False}
         self.methods = {
             "empirical": Method(partial(_fit_priors, empirical_prior), _posterior_mean),
@@ -57,7 +58,8 @@ class Ratings(Analysis[Tallies, Floats]):
     def read(self) -> Tallies:
         tallies = read_tallies(self._tallies, self._scale)
         if not len(tallies.votes):
-            raise TooLittleData("there are no ratings")
+            [(left_out,)] = self._checked.aggregate("min(left_out)").fetchall()
+            raise TooLittleData(left_out or "there are no ratings")
         return tallies
 
     def evaluate(self, predict: Callable[[Tallies], Floats], seen: Tallies, hidden: Tallies) -> Metrics:

@@ -1,0 +1,38 @@
+"""One `dbt build`, with the seconds of each model and the peak memory."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Build:
+    warehouse: Path
+    seconds: dict[str, float]
+    seconds_after_staging: float
+    gigabytes: float
+
+
+def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Build:
+    folder.mkdir(parents=True, exist_ok=True)
+    warehouse = folder / "warehouse.duckdb"
+    command = [str(Path(sys.executable).with_name("dbt")), "--quiet", "build", "--vars", json.dumps(settings)]
+    command += ["--select", *(f"+{table}" for table in tables)]
+    places = {"STALLWISE_WAREHOUSE": str(warehouse), "DBT_TARGET_PATH": str(folder)}
+    process = subprocess.Popen(command, cwd=Path(__file__).parent.parent, env=os.environ | places)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    nodes = json.loads((folder / "manifest.json").read_text())["nodes"]
+    results = json.loads((folder / "run_results.json").read_text())["results"]
+    models = [(nodes[run["unique_id"]], run["execution_time"]) for run in results if run["unique_id"][:6] == "model."]
+    return Build(
+        warehouse,
+        {node["name"]: seconds for node, seconds in models},
+        sum(seconds for node, seconds in models if node["schema"] != "staging"),
+        usage.ru_maxrss / 1e6,
+    )

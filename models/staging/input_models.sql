@@ -1,0 +1,13 @@
+select
+    given.input::varchar as input,
+    given.model::varchar as model,
+    given.relation::varchar as relation
+from (
+    values
+    {% for input in input_names() if var(input ~ '_model', none) %}
+        {% set name = var(input ~ '_model') %}
+        ('{{ input }}', {{ sql_literal(name) }}, {{ sql_literal(ref(name) | string) }}),
+    {% endfor %}
+    (null, null, null)
+) as given (input, model, relation)
+where given.input is not null

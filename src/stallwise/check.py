@@ -1,0 +1,113 @@
+"""`stallwise check`: the build up to the fits, in a warehouse that is then thrown away."""
+
+import json
+import logging
+import os
+import shutil
+import tempfile
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import yaml
+
+from stallwise.progress import log
+
+SECTIONS = {
+    "Rows": """
+        select format(
+            '{} in {}: {:,} read, {:,} loaded, {:,} rejected, {:,} superseded',
+            input, file, rows_read, rows_loaded, rows_rejected, rows_superseded
+        )
+        || coalesce(format(' ({:,} left out: {})', rows_left_out, left_out_reason), '')
+        || coalesce(format('; {:,} unreadable values in {}', values_unreadable, unreadable_columns), '')
+        from {input_summary} order by input, file
+    """,
+    "Rejected": """
+        select format('{} in {}: {} ({:,}, the first on line {})', input, file, reason, count(*), min(line))
+        from {rejected_rows} group by input, file, reason order by count(*) desc, input, file, reason limit 20
+    """,
+    "Attributes": """
+        select case
+            when is_used and is_used_for_prices then 'used'
+            when is_used then 'used for deals only, as ' || prices_reason
+            when is_used_for_prices then 'used for prices only, as ' || reason
+            else 'left out, as ' || reason
+        end as verdict, string_agg(attribute, ', ' order by attribute)
+        from {listing_attributes} group by verdict order by verdict desc
+    """,
+    "Analyses": """
+        select analysis, case when status = 'ready' then 'will run' else 'will be skipped: ' || reason end
+        from {model_runs} where is_latest and status in ('ready', 'skipped') order by analysis
+    """,
+}
+
+
+def check(project: Path, settings: dict[str, Any]) -> bool:
+    """Prints what a build would do. Returns whether it would get as far as the fits."""
+    columns = BufferingHandler(10**6)
+    columns.addFilter(lambda record: record.levelno == logging.DEBUG)
+    log.addHandler(columns)
+    with tempfile.TemporaryDirectory() as folder:
+        real = Path(os.environ.get("STALLWISE_WAREHOUSE", "warehouse.duckdb"))
+        warehouse = Path(folder, real.name)
+        if real.exists() and _reads_warehouse(project, settings):
+            shutil.copy(real, warehouse)
+        errors = _run(project, settings, warehouse)
+        _print("Columns", [record.getMessage() for record in columns.buffer])
+        with duckdb.connect(warehouse) as session:
+            built = "select table_name, table_schema from information_schema.tables where table_schema similar to ?"
+            tables = dict(session.execute(built, ["marts|.*_stallwise"]).fetchall())
+            for title, query in SECTIONS.items():
+                for table in (table for table in tables if f"{{{table}}}" in query):
+                    rows = session.execute(query.replace(f"{{{table}}}", f'"{tables[table]}".{table}')).fetchall()
+                    _print(title, [": ".join(row) for row in rows])
+    _print("The build would fail", errors)
+    return not errors
+
+
+def _reads_warehouse(project: Path, settings: dict[str, Any]) -> bool:
+    kept = yaml.safe_load((project / "dbt_project.yml").read_text(encoding="utf-8")).get("vars") or {}
+    return any(name.endswith(("_table", "_model")) for name in [*settings, *kept, *(kept.get("stallwise") or {})])
+
+
+def _run(project: Path, settings: dict[str, Any], warehouse: Path) -> list[str]:
+    from dbt.cli.main import dbtRunner
+
+    folder = str(warehouse.parent)
+    output = {"type": "duckdb", "path": str(warehouse), "threads": 1, "settings": {"TimeZone": "UTC"}}
+    profile = {"stallwise": {"target": "check", "outputs": {"check": output}}}
+    Path(folder, "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+    os.environ["STALLWISE_CHECK_ONLY"] = "1"
+    arguments = ["run", "--project-dir", str(project), "--profiles-dir", folder, "--profile", "stallwise"]
+    arguments += ["--target-path", folder, "--log-path", folder, "--log-level", "none", "--log-level-file", "none"]
+    arguments += ["--no-write-json", "--vars", json.dumps(settings, default=str)]
+    outcome = dbtRunner().invoke([*arguments, "--select", "+model_runs", "+input_summary", "+rejected_rows"])
+    _release()
+    if outcome.exception:
+        return [_plain(str(outcome.exception))]
+    results: Any = outcome.result
+    return list(dict.fromkeys(_plain(result.message) for result in results if result.status == "error"))
+
+
+def _release() -> None:
+    """dbt-duckdb keeps its connection for the life of the process."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+
+
+def _plain(message: str) -> str:
+    """Our own sentence, without dbt's frame around it."""
+    for mark in ("UserError: ", "Stallwise: "):
+        if mark in message:
+            return message.rsplit(mark, 1)[1].splitlines()[0]
+    return message.strip()
+
+
+def _print(title: str, lines: list[str]) -> None:
+    # Users' text must not steer the terminal.
+    printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    if lines:
+        print(title, *printable, sep="\n  ", end="\n\n")

@@ -1,0 +1,69 @@
+"""One file or warehouse table, whatever its format, as rows."""
+
+import csv
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import duckdb
+
+from stallwise.errors import UserError
+from stallwise.inputs.delimited import Dialect, read_delimited
+from stallwise.inputs.discovery import name_and_format
+from stallwise.inputs.formats import FileRows, exact_path, read_jsonl, read_typed
+from stallwise.inputs.layout import HeaderMatcher
+from stallwise.inputs.text_files import plain_text
+from stallwise.inputs.workbook import sheet_as_csv
+from stallwise.warehouse import Session
+
+_table_numbers = count()
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A row of input_files. `source` is the preset's name for the file; a table has a `relation` and no path."""
+
+    input: str
+    file: str
+    path: str | None = None
+    relation: str | None = None
+    source: str | None = None
+
+
+@contextmanager
+def naming(file: InputFile) -> Iterator[None]:
+    """Whatever goes wrong within is put down to this file."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise UserError(
+            f"{file.file} is not text of one encoding throughout. Save it as UTF-8, or name its encoding with the "
+            "setting encoding, such as cp1252 or utf-16."
+        ) from error
+    except (OSError, EOFError, LookupError, csv.Error, zlib.error, zipfile.BadZipFile, duckdb.Error) as error:
+        raise UserError(f"{file.file} cannot be read: {error}") from error
+
+
+def read_file(
+    session: Session, file: InputFile, matcher: HeaderMatcher, encoding: str | None, dialect: Dialect | None = None
+) -> FileRows:
+    if file.path is None:
+        return read_typed(session, str(file.relation))
+    path, table = Path(file.path), f"file_{next(_table_numbers)}"
+    file_format = name_and_format(path)[1]
+    if file_format == "parquet":
+        return read_typed(session, f"read_parquet({exact_path(path)}, hive_partitioning = false)")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder, "text")
+        if file_format == "workbook":
+            text = sheet_as_csv(path, matcher, scratch)
+        else:
+            text = plain_text(path, encoding, scratch)
+        if file_format == "jsonl":
+            return read_jsonl(session, text.path, table, file.file)
+        return read_delimited(session, text, table, matcher, file.file, dialect)
