@@ -146,8 +146,8 @@ sources:
             config: {meta: {min: 0.01}}
           - name: rating_prior
             data_type: varchar
-            description: The prior of adjusted ratings. Unset, it is the one that predicts validation votes better.
-            config: {meta: {choices: [empirical, uniform]}}
+            description: The prior of adjusted ratings.
+            config: {meta: {default: empirical, choices: [empirical, uniform]}}
           - name: price_min
             data_type: double
             description: Lower prices count as unknown.
@@ -156,6 +156,11 @@ sources:
             data_type: varchar
             description: The numeric or yes/no column whose effect on ln(price) the category model estimates.
             config: {meta: {default: seller_pays_shipping}}
+          - name: price_formulas
+            data_type: varchar[]
+            description: >-
+              Right-hand sides of the regressions on ln(1 + price), such as `bedrooms + room_type`. Unset, two are made
+              from the attributes.
           - name: deal_horizon_days
             data_type: integer
             description: With `sold_at`, a deal is a sale within this many days of `listed_at`.
@@ -167,6 +172,21 @@ sources:
             data_type: integer
             description: Shops with fewer buyers get no neighbors or segment, and are no one's neighbor.
             config: {meta: {default: 5, min: 1}}
+          - name: refit
+            data_type: varchar
+            description: >-
+              When models are fitted: if their data, settings or code changed; `never`, which scores with the stored
+              ones; or `always`.
+            config: {meta: {default: on_change, choices: [on_change, never, always]}}
+          - name: pinned_runs
+            data_type: varchar[]
+            description: >-
+              Run ids from `model_runs`, at most one for each fit, whose stored models serve in place of any refit.
+            config: {meta: {default: []}}
+          - name: kept_models
+            data_type: integer
+            description: Stored models kept for each fit and data set, beside the one in use and the pinned ones.
+            config: {meta: {default: 3, min: 1, max: 100}}
           - name: ratings_method
             data_type: varchar
             description: >-
@@ -174,12 +194,18 @@ sources:
             config: {meta: {default: auto, choices: [auto, none, empirical, uniform]}}
           - name: prices_method
             data_type: varchar
-            description: Pins the method for prices; `none` switches the analysis off.
-            config: {meta: {default: auto, choices: [auto, none, varying_intercept]}}
+            description: >-
+              Pins the method of price suggestions, or fits only one category model; `none` switches all prices off.
+            config:
+              meta:
+                default: auto
+                choices:
+                  [auto, none, blend, ridge, lightgbm, extra_trees, pooled, unpooled, partial_pooling,
+                   varying_intercept, varying_slope, varying_both, contextual]
           - name: deals_method
             data_type: varchar
             description: Pins the method for deals; `none` switches the analysis off.
-            config: {meta: {default: auto, choices: [auto, none, lightgbm]}}
+            config: {meta: {default: auto, choices: [auto, none, blend, ridge, lightgbm, extra_trees]}}
           - name: recommendations_method
             data_type: varchar
             description: Pins the method for recommendations; `none` switches the analysis off.

@@ -3,7 +3,7 @@
 sources:
   - name: stallwise_state
     schema: stallwise_state
-    config: {meta: {format_version: 1}}
+    config: {meta: {format_version: 2}}
     tables:
       - name: format
         description: One row, with the version of the layout of these tables and of the stored models.
@@ -22,6 +22,20 @@ sources:
         columns:
           - {name: mart, data_type: varchar}
           - {name: load_number, data_type: integer}
+      - name: node_results
+        description: One row for each model and data test, with how it last ended, and when in the order of all results.
+        columns:
+          - {name: node, data_type: varchar}
+          - {name: has_passed, data_type: boolean}
+          - {name: result_number, data_type: bigint}
+          - {name: load_number, data_type: integer}
+      - name: profiles
+        description: One row for each stored model, column and bin, with its rows at the time of the fit.
+        columns:
+          - {name: run_id, data_type: integer}
+          - {name: column_name, data_type: varchar}
+          - {name: bin, data_type: varchar}
+          - {name: row_count, data_type: bigint}
       - name: runs
         description: One row for each attempt to fit an analysis.
         columns:
@@ -33,6 +47,11 @@ sources:
           - {name: reason, data_type: varchar}
           - {name: seconds, data_type: double}
           - {name: run_at, data_type: timestamp}
+          - {name: model_run_id, data_type: integer}
+          - {name: data_fingerprint, data_type: varchar}
+          - {name: recipe_fingerprint, data_type: varchar}
+          - {name: format_version, data_type: integer}
+          - {name: library_versions, data_type: varchar}
       - name: metrics
         description: One row for each held-out score of each method in each run.
         columns:

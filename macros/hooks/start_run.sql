@@ -17,6 +17,7 @@
         {% if is_demo(settings) %}
             {% do protect_real_warehouse() %}
         {% endif %}
+        {% do check_pinned_runs(settings.pinned_runs) %}
         {% do write_settings(settings) %}
     {% endif %}
 {% endmacro %}

@@ -10,5 +10,5 @@ select
     listing_id,
     attribute,
     label,
-    coalesce({{ as_number('label') }}, ({{ as_boolean('label') }})::double) as number
+    {{ as_attribute_number('label') }} as number
 from entries

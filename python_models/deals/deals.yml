@@ -6,3 +6,6 @@ models:
 
   - name: scored_deals
     description: One row for each listing, with its deal probability.
+
+  - name: scored_deal_drivers
+    description: One row for each column, and for each of the words that matter most.

@@ -4,9 +4,9 @@ import pyarrow as pa
 
 from stallwise.deals.analysis import Deals
 from stallwise.modelling.runs import fit
-from stallwise.warehouse import Session
+from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    features = dbt.ref("int_deal_features")
-    return fit(session, Deals(features))
+    deal_examples = dbt.ref("int_deal_examples")
+    return fit(session, Deals(read_settings(session), deal_examples))

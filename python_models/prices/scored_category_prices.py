@@ -1,13 +1,10 @@
 from typing import Any
 
-import pyarrow as pa
-
-from stallwise.modelling.runs import score
-from stallwise.prices.analysis import CATEGORY_SCHEMA, category_summaries
-from stallwise.warehouse import Session, read_settings
+from stallwise.modelling.scoring import Scores, score
+from stallwise.prices.categories import CATEGORIES
+from stallwise.warehouse import Session
 
 
-def model(dbt: Any, session: Session) -> pa.RecordBatchReader:
+def model(dbt: Any, session: Session) -> Scores:
     run = dbt.ref("fit_prices")
-    level = read_settings(session)["interval_level"]
-    return score(session, run, CATEGORY_SCHEMA, lambda method, stored: category_summaries(method, stored, level))
+    return score(session, dbt.this, CATEGORIES, run)

@@ -1,16 +1,12 @@
 from typing import Any
 
-import pyarrow as pa
-
-from stallwise.modelling.runs import score
-from stallwise.ratings.analysis import SCHEMA, adjusted_ratings
-from stallwise.ratings.tallies import read_tallies
-from stallwise.warehouse import Session, read_settings
+from stallwise.modelling.scoring import Scores, score
+from stallwise.ratings.analysis import ADJUSTED
+from stallwise.warehouse import Session
 
 
-def model(dbt: Any, session: Session) -> pa.RecordBatchReader:
+def model(dbt: Any, session: Session) -> Scores:
     run = dbt.ref("fit_ratings")
-    tallies = dbt.ref("int_rating_tallies")
-    scale = dbt.ref("rating_scale")
-    level = read_settings(session)["interval_level"]
-    return score(session, run, SCHEMA, lambda _, stored: adjusted_ratings(stored, read_tallies(tallies, scale), level))
+    rating_tallies = dbt.ref("int_rating_tallies")
+    rating_scale = dbt.ref("rating_scale")
+    return score(session, dbt.this, ADJUSTED, run, rating_tallies, rating_scale)

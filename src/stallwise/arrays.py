@@ -1,10 +1,11 @@
-"""Array types, and looking ids up."""
+"""Array types, looking ids up, and the rows of sparse matrices."""
 
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -14,3 +15,35 @@ Integers = NDArray[np.integer[Any]]
 def positions(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> Integers:
     """Where each id stands in `among`, or -1."""
     return pc.index_in(ids, among).fill_null(-1).to_numpy()
+
+
+def spans(starts: Integers, lengths: Integers) -> Integers:
+    """The runs start, start + 1, ... of each length, one after the other."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def row_of_entry(matrix: sp.csr_matrix) -> Integers:
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def scale_rows(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
+    data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
+    return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def scale_columns(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
+    data = matrix.data * factors.astype(matrix.dtype)[matrix.indices]
+    return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def squared_lengths(matrix: sp.csr_matrix, column_weights: Floats | None = None) -> Floats:
+    squares = type(matrix)((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    return squares @ (np.ones(matrix.shape[1], matrix.dtype) if column_weights is None else column_weights)
+
+
+def unit_rows(matrix: Any) -> Any:
+    """Sparse or dense. A row of zeros stays so."""
+    if sp.issparse(matrix):
+        return scale_rows(matrix, np.maximum(squared_lengths(matrix), 1e-20) ** -0.5)
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-10)

@@ -4,7 +4,7 @@
     with scores as (
         select metrics.*
         from {{ source('stallwise_state', 'metrics') }} as metrics
-        inner join {{ model }} as run on metrics.run_id = run.run_id
+        inner join {{ model }} as run on metrics.run_id = run.model_run_id
         where metrics.is_primary
     )
 

@@ -1,12 +1,15 @@
 models:
   - name: int_deal_outcomes
-    description: One row for each listing, with its outcome from 0 to 1, or null where that is unknown.
-
-  - name: int_deal_splits
-    description: One row for each listing with a known outcome, with its fold and its held-out split.
+    description: One row for each listing, with its outcome, or null where that is unknown.
 
   - name: int_deal_features
-    description: One row for each listing, with its text, numbers and labels. Empty if no outcome is known.
+    description: One row for each listing, with what a deal is predicted from.
+
+  - name: int_deal_folds
+    description: One row for each listing with a known outcome, with its fold.
+
+  - name: int_deal_examples
+    description: Those listings' features, targets and folds.
 
 unit_tests:
   - name: a_listing_too_young_to_have_sold_is_unknown

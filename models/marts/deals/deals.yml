@@ -30,3 +30,94 @@ models:
       - name: known_outcome
         data_type: double
         description: The outcome that was learned from, or null where it is unknown.
+
+  - name: deal_calibration
+    description: One row for each tenth of the listings with a known outcome, by their deal probability.
+    columns:
+      - name: tenth
+        data_type: integer
+        description: From 1, the least likely, to 10.
+      - name: listing_count
+        data_type: bigint
+        description: Its listings.
+      - name: mean_probability
+        data_type: double
+        description: Their mean deal probability.
+      - name: deal_rate
+        data_type: double
+        description: Their mean outcome, which should be close to it.
+
+  - name: deal_drivers
+    description: One row for each column that the deal model reads, and for each word that matters most.
+    columns:
+      - name: driver
+        data_type: varchar
+        description: A column, `title` or `description`, or a count such as `title_words`.
+      - name: word
+        data_type: varchar
+        description: A word or pair of words in that text, or null for the column as a whole.
+      - name: effect
+        data_type: double
+        description: >-
+          For a column, how far it moves the probability on average, either way. For a word, its usual signed pull.
+      - name: rank
+        data_type: integer
+        description: From 1, by the size of the effect, for columns and for words apart.
+
+  - name: listing_deal_drivers
+    description: Up to three rows for each listing, with what moved its deal probability most.
+    columns:
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+      - name: rank
+        data_type: integer
+        description: From 1, by the size of the effect.
+      - name: driver
+        data_type: varchar
+        description: A column, `title` or `description`, or a count such as `title_words`.
+      - name: value
+        data_type: varchar
+        description: The listing's value there, or for text the word that pulls most. Null where it has none.
+      - name: effect
+        data_type: double
+        description: The change in probability against the average listing.
+
+  - name: deal_rates
+    description: One row for each weekday of listing, band of description length, and having a description or not.
+    columns:
+      - name: dimension
+        data_type: varchar
+        description: weekday, description_length or has_description.
+      - name: position
+        data_type: integer
+        description: The order within the dimension.
+      - name: value
+        data_type: varchar
+        description: The weekday, the band in characters, or yes or no.
+      - name: listing_count
+        data_type: bigint
+        description: The listings there.
+      - name: known_count
+        data_type: bigint
+        description: Those with a known outcome.
+      - name: deal_rate
+        data_type: double
+        description: Their mean outcome.
+
+  - name: deal_correlations
+    description: One row for each pair among the outcome and the 19 numbers that follow it most closely.
+    columns:
+      - name: first_column
+        data_type: varchar
+        description: >-
+          `deal_outcome` or a number that the deal model reads.
+      - name: second_column
+        data_type: varchar
+        description: Another, or the same.
+      - name: correlation
+        data_type: double
+        description: Pearson's.
+      - name: listing_count
+        data_type: bigint
+        description: The listings with a known outcome that have both, among at most 50,000.

@@ -113,3 +113,16 @@ models:
       - name: prices_reason
         data_type: varchar
         description: Why they do not.
+
+  - name: missing_values
+    description: One row for each column of listings that has any value.
+    columns:
+      - name: column_name
+        data_type: varchar
+        description: The column or attribute.
+      - name: missing_count
+        data_type: bigint
+        description: Listings without a value there.
+      - name: missing_share
+        data_type: double
+        description: Their share of all listings.

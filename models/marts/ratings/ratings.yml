@@ -51,6 +51,9 @@ models:
       - name: rank
         data_type: integer
         description: From 1, by adjusted rating and then by id.
+      - name: posterior_votes
+        data_type: double[]
+        description: The votes for each step of the scale, lowest first, with the prior's added.
 
   - name: shop_ratings
     description: One row for each rated shop, with a rating that allows for how few votes it has.
@@ -104,3 +107,6 @@ models:
       - name: rank
         data_type: integer
         description: From 1, by adjusted rating and then by id.
+      - name: posterior_votes
+        data_type: double[]
+        description: The votes for each step of the scale, lowest first, with the prior's added.

@@ -9,7 +9,7 @@ models:
           name: model_runs_ranges
           arguments:
             conditions:
-              - status = 'fitted' or (status in ('skipped', 'failed') and reason is not null)
+              - status = 'fitted' or (status in ('reused', 'kept', 'skipped', 'failed') and reason is not null)
               - seconds >= 0
     columns:
       - name: run_id
@@ -17,14 +17,15 @@ models:
         description: The number of the run, which rises over time.
       - name: analysis
         data_type: varchar
-        description: ratings, prices, deals, recommendations or shops.
+        description: ratings, prices, deals, similar_listings, toxicity, recommendations or shops.
       - name: status
         data_type: varchar
         description: >-
-          `fitted`, `skipped` or `failed`.
+          `fitted`; `reused`, where a stored model served without a fit; `kept`, where a worse refit was turned down;
+          `skipped` or `failed`.
       - name: reason
         data_type: varchar
-        description: Why it was skipped or failed, or a limit of a fitted model.
+        description: Why it has this status, or for a fitted model what it used or could not do.
       - name: method
         data_type: varchar
         description: The method that was fitted.
@@ -36,17 +37,35 @@ models:
         description: When the run ended, in UTC.
       - name: is_latest
         data_type: boolean
-        description: Whether this is the analysis's latest run.
+        description: Whether this is the latest run of the analysis and part.
       - name: dataset
         data_type: varchar
         description: The name of the data set.
       - name: input_fingerprint
         data_type: varchar
         description: A hash of the input files' contents.
+      - name: part
+        data_type: varchar
+        description: For an analysis with several fits, `suggestions`, `regressions` or `topics`. Null for its main one.
+      - name: model_run_id
+        data_type: integer
+        description: The run whose stored model gave the results.
+      - name: is_stored
+        data_type: boolean
+        description: Whether this run's own model is still stored, so that `pinned_runs` can name it.
+      - name: data_fingerprint
+        data_type: varchar
+        description: A hash of the rows that the fit read.
+      - name: format_version
+        data_type: integer
+        description: The format of its stored model.
+      - name: library_versions
+        data_type: varchar
+        description: The libraries that fitted it, as JSON.
 
   - name: model_metrics
     description: >-
-      One row for each analysis, method and metric of the analysis's latest run, on test rows that neither the fit nor
+      One row for each analysis, method and metric of the model in use, on test rows that neither the fit nor
       the choice of method saw.
     data_tests:
       - unique_key:
@@ -60,7 +79,7 @@ models:
     columns:
       - name: analysis
         data_type: varchar
-        description: ratings, prices, deals, recommendations or shops.
+        description: ratings, prices, deals, similar_listings, toxicity, recommendations or shops.
       - name: method
         data_type: varchar
         description: The method that was scored.
@@ -88,3 +107,6 @@ models:
         data_tests:
           - relationships:
               arguments: {to: ref('model_runs'), field: run_id}
+      - name: part
+        data_type: varchar
+        description: As in `model_runs`.

@@ -1,63 +1,41 @@
 """Deal probability as an analysis."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from stallwise.arrays import Floats
-from stallwise.deals import boosting
-from stallwise.errors import TooLittleData
-from stallwise.modelling.interface import Analysis, Method, Metrics, Model
-from stallwise.modelling.table_rows import TableRows
-from stallwise.warehouse import Relation
-
-MIN_HIDDEN_OUTCOMES = 20
-BATCH_ROWS = 50_000
-
-SCHEMA = pa.schema({"listing_id": pa.string(), "deal_probability": pa.float64()})
+from stallwise.learning.analysis import ListingAnalysis, score_listings
+from stallwise.learning.drivers import DRIVERS
+from stallwise.modelling.interface import Metrics
+from stallwise.modelling.scoring import Scorer, Scoring, columns
 
 
-def _fit_deal_rate(listings: TableRows) -> Model:
-    if not len(listings):
-        raise TooLittleData("no known outcomes")
-    return {"rate": listings["outcome"].mean()}
-
-
-METHODS: dict[str, Method[TableRows, Floats]] = {
-    "lightgbm": Method(boosting.fit, boosting.predict),
-    "deal_rate": Method(_fit_deal_rate, lambda model, listings: np.full(len(listings), model["rate"])),
-}
-
-
-class Deals(Analysis[TableRows, Floats]):
+class Deals(ListingAnalysis):
     name = "deals"
-    methods = METHODS
     baseline = "deal_rate"
+    metrics = {"rmse": False, "mae": False}
+    target = "outcome"
+    advice = ": give deal_outcome, or listed_at and sold_at for listings older than deal_horizon_days"
+    is_robust = False
 
-    def __init__(self, features: Relation) -> None:
-        self._features = features
-        self.metrics = {"rmse": False, "mae": False}
-
-    def read(self) -> TableRows:
-        listings = TableRows(self._features.filter("outcome is not null").order("listing_id").to_arrow_table())
-        if not len(listings):
-            raise TooLittleData(
-                "no listing has a known outcome: give deal_outcome, or listed_at and sold_at for listings older than "
-                "deal_horizon_days"
-            )
-        return listings
-
-    def evaluate(self, predict: Callable[[TableRows], Floats], seen: TableRows, hidden: TableRows) -> Metrics:
-        if len(hidden) < MIN_HIDDEN_OUTCOMES:
-            raise TooLittleData("too few held-out outcomes")
-        # Without its fold a listing is scored as a new one is.
-        unseen = hidden.table.drop_columns("fold").append_column("fold", pa.nulls(len(hidden), pa.int32()))
-        errors = predict(TableRows(unseen)) - hidden["outcome"]
+    def measure(self, answers: Floats, targets: Floats) -> Metrics:
+        errors = np.clip(answers, 0, 1) - targets
         return {"rmse": float(np.sqrt(np.mean(errors**2))), "mae": float(np.mean(np.abs(errors)))}
 
 
-def deal_probabilities(method: str, model: Model, batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    for batch in batches:
-        probabilities = METHODS[method].predict(model, TableRows(batch))
-        yield pa.table({"listing_id": batch["listing_id"], "deal_probability": probabilities})
+def _probabilities(scoring: Scoring) -> Iterator[pa.Table]:
+    # Least squares can leave the range of a probability, and no listing is certain either way.
+    rate = scoring.model["mean"]
+    ends = rate / 100, 1 - (1 - rate) / 100
+    return (
+        table.append_column("deal_probability", pa.array(np.clip(table["answer"].to_numpy(), *ends)))
+        for table in score_listings(scoring)
+    )
+
+
+PROBABILITIES = Scorer(
+    columns(string="listing_id", float64="deal_probability").append(pa.field("drivers", DRIVERS)), _probabilities
+)
+OVERALL_DRIVERS = Scorer(columns(string="driver word", float64="effect"), lambda scoring: [scoring.model["drivers"]])

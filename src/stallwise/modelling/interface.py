@@ -1,9 +1,12 @@
-"""The shape of an analysis: a few methods, a trivial baseline, and a way to score them on hidden rows."""
+"""The shape of an analysis: what it learns from, its methods, a trivial baseline, and its held-out metrics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, Generic, Literal, TypeVar
+
+from stallwise.arrays import Floats
+from stallwise.warehouse import Relation, Settings
 
 # The SQL macro held_out_split gives each row one of these.
 Split = Literal["train", "validation", "test"]
@@ -12,43 +15,43 @@ Split = Literal["train", "validation", "test"]
 # A text part named "note" becomes the run's reason in model_runs.
 Model = dict[str, Any]
 Metrics = dict[str, float]
+Rows = TypeVar("Rows")
 
 SEED = 0
 
 
-class Splittable(Protocol):
-    def only(self, *splits: Split) -> Self:
-        """The same data, as if only these splits had been observed."""
-
-
-Rows = TypeVar("Rows", bound=Splittable)
-Prediction = TypeVar("Prediction")
-
-
 @dataclass(frozen=True)
-class Method(Generic[Rows, Prediction]):
-    """`fit` raises TooLittleData if it cannot learn from the rows."""
+class Trained:
+    method: str
+    model: Model
+    # By method, on test rows. Empty when there were too few rows to hold some out.
+    metrics: dict[str, Metrics]
 
-    fit: Callable[[Rows], Model]
-    predict: Callable[[Model, Rows], Prediction]
 
-
-class Analysis(ABC, Generic[Rows, Prediction]):
+class Analysis(ABC, Generic[Rows]):
+    # An analysis with several fits names each as analysis.part.
     name: str
-    # The one that `auto` falls back on, when there are too few rows to choose, comes first.
-    methods: Mapping[str, Method[Rows, Prediction]]
+    # The names that the setting <analysis>_method can pin here.
+    methods: Collection[str]
     baseline: str
     # Each metric's name and whether higher is better. The first decides among methods.
     metrics: Mapping[str, bool]
+    # The settings that change the fit, beyond the method and those that shape `inputs`.
+    setting_names: tuple[str, ...] = ()
+
+    def __init__(self, settings: Settings, *inputs: Relation) -> None:
+        """`inputs` are all that the fit reads: while they and the settings stay the same, it is reused."""
+        self.settings = {name: settings[name] for name in self.setting_names}
+        self.inputs = inputs
 
     @abstractmethod
     def read(self) -> Rows:
         """All the rows to learn from, in an order that does not depend on the input's. May raise TooLittleData."""
 
     @abstractmethod
-    def evaluate(self, predict: Callable[[Rows], Prediction], seen: Rows, hidden: Rows) -> Metrics:
-        """Score a fitted method on the hidden rows. Raises TooLittleData if they are too few to say anything."""
+    def train(self, rows: Rows, pinned: str | None) -> Trained:
+        """Choose a method unless one is pinned, score it on test rows, and fit it. May raise TooLittleData."""
 
-    def candidates(self) -> list[str]:
-        """The methods among which `auto` chooses."""
-        return [name for name in self.methods if name != self.baseline]
+    def extra_losses(self, rows: Rows, in_use: Model, refit: Model) -> Floats | None:
+        """How much worse the refit does on each row that neither model has seen, where the analysis can tell."""
+        return None

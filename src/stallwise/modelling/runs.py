@@ -1,102 +1,89 @@
-"""What a fit node and a score node do, for any analysis."""
+"""What a fit node does, for any analysis: reuse a stored model, or train one and put it to use if it is no worse."""
 
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from stallwise.arrays import Floats
 from stallwise.errors import TooLittleData, UserError
-from stallwise.modelling.evaluation import evaluate_methods
-from stallwise.modelling.interface import Analysis, Metrics, Model, Prediction, Rows
-from stallwise.modelling.store import load_model, save_model
+from stallwise.modelling.fingerprints import code_fingerprint, data_fingerprint, digest
+from stallwise.modelling.history import Run, pinned_run, record, run_in_use
+from stallwise.modelling.interface import Analysis
+from stallwise.modelling.store import load_model
 from stallwise.progress import log, step
-from stallwise.warehouse import Relation, Session, plain_errors, read_settings, state_transaction
+from stallwise.warehouse import Session, Settings, plain_errors, read_settings
+
+SCHEMA = pa.schema({"run_id": pa.int64(), "status": pa.string(), "analysis": pa.string(), "model_run_id": pa.int64()})
+# A refit is turned down on at least this many new rows, and at this many standard errors.
+MIN_NEW_ROWS, CLEARLY_WORSE = 30, 3.0
 
 
-@dataclass(frozen=True)
-class Outcome:
-    status: str
-    reason: str | None = None
-    method: str | None = None
-    model: Model = field(default_factory=dict)
-    metrics: dict[str, Metrics] = field(default_factory=dict)
-
-
-def fit(session: Session, analysis: Analysis[Rows, Prediction]) -> pa.Table:
-    """Evaluate, choose, refit on every row and store. Returns the one row that leads score nodes to the model."""
-    started = time.monotonic()
+def fit(session: Session, analysis: Analysis[Any]) -> pa.Table:
+    """Returns the one row that leads score nodes to the model."""
+    started, settings = time.monotonic(), read_settings(session)
     with plain_errors():
         try:
-            settings = read_settings(session)
-            outcome = fit_analysis(analysis, settings[f"{analysis.name}_method"], settings["is_check"])
+            run = _decide(session, analysis, settings)
+        except TooLittleData as reason:
+            run = Run("skipped", str(reason))
         except Exception as error:
-            reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            _record(session, analysis, Outcome("failed", reason), started)
+            reason_text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            record(session, analysis, Run("failed", reason_text), time.monotonic() - started, settings)
             raise
-    run_id = _record(session, analysis, outcome, started)
-    return pa.table({"run_id": [run_id], "status": [outcome.status], "method": pa.array([outcome.method], pa.string())})
-
-
-def fit_analysis(analysis: Analysis[Rows, Prediction], pinned: str = "auto", is_check: bool = False) -> Outcome:
-    if pinned == "none":
-        return Outcome("skipped", f"{analysis.name}_method is none")
-    try:
-        with step(f"{analysis.name}: reading the rows"):
-            rows = analysis.read()
-        if is_check:
-            return Outcome("ready")
-        evaluation = evaluate_methods(analysis, rows, analysis.candidates() if pinned == "auto" else [pinned])
-        with step(f"{analysis.name}: fitting {evaluation.chosen} on all rows"):
-            model = analysis.methods[evaluation.chosen].fit(rows)
-    except TooLittleData as reason:
-        return Outcome("skipped", str(reason))
-    notes = [model.get("note"), None if evaluation.test_metrics else "too few rows for held-out metrics"]
-    return Outcome("fitted", "; ".join(filter(None, notes)) or None, evaluation.chosen, model, evaluation.test_metrics)
-
-
-def score(
-    session: Session, run: Relation, schema: pa.Schema, results: Callable[[str, Model], Iterable[pa.Table]]
-) -> pa.RecordBatchReader:
-    """Stream the tables that `results` makes from a run's method and stored model: none, if the fit was skipped."""
-    [(run_id, status, method)] = run.select("run_id, status, method").fetchall()
-    if status in ("skipped", "ready"):
-        return pa.RecordBatchReader.from_batches(schema, [])
-    [(analysis,)] = session.execute("select analysis from stallwise_state.runs where run_id = ?", [run_id]).fetchall()
-    with step(f"{analysis}: preparing to score"):
-        tables = results(method, load_model(session, run_id))
-
-    def batches() -> Iterable[pa.RecordBatch]:
-        with step(f"{analysis}: scoring"):
-            for table in tables:
-                yield from table.select(schema.names).cast(schema).to_batches()
-
-    return pa.RecordBatchReader.from_batches(schema, batches())
-
-
-def _record(session: Session, analysis: Analysis[Rows, Prediction], outcome: Outcome, started: float) -> int:
+    run_id, model_run_id = record(session, analysis, run, time.monotonic() - started, settings)
     primary = next(iter(analysis.metrics))
-    with state_transaction(session) as state:
-        [(run_id,)] = state.execute(
-            """
-            insert into stallwise_state.runs
-            select
-                (select coalesce(max(run_id), 0) + 1 from stallwise_state.runs),
-                (select max(load_number) from stallwise_state.loads),
-                ?, ?, ?, ?, ?, now() at time zone 'UTC'
-            returning run_id
-            """,
-            [analysis.name, outcome.method, outcome.status, outcome.reason, time.monotonic() - started],
-        ).fetchall()
-        for method, metrics in outcome.metrics.items():
-            for metric, value in metrics.items():
-                flags = [method == outcome.method, method == analysis.baseline, metric == primary]
-                state.execute(
-                    "insert into stallwise_state.metrics values (?, ?, ?, ?, ?, ?, ?, ?)",
-                    [run_id, method, metric, float(value), *flags, analysis.metrics[metric]],
-                )
-        save_model(state, run_id, outcome.model)
-    scores = ", ".join(f"{method} {metrics[primary]:.4g}" for method, metrics in outcome.metrics.items())
-    details = [outcome.method, scores and f"held-out {primary}: {scores}", outcome.reason]
-    log.info("%s %s: %s", analysis.name, outcome.status, "; ".join(filter(None, details)))
-    return run_id
+    scores = ", ".join(f"{method} {metrics[primary]:.4g}" for method, metrics in run.metrics.items())
+    details = [run.method, scores and f"held-out {primary}: {scores}", run.reason]
+    log.info("%s %s: %s", analysis.name, run.status, "; ".join(filter(None, details)))
+    return pa.table([[run_id], [run.status], [analysis.name], [model_run_id]], SCHEMA.names).cast(SCHEMA)
+
+
+def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Run:
+    method_setting = f"{analysis.name.partition('.')[0]}_method"
+    if settings[method_setting] == "none":
+        return Run("skipped", f"{method_setting} is none")
+    if pinned := pinned_run(session, analysis.name, settings["pinned_runs"]):
+        return _reused(pinned, "it is in pinned_runs")
+    in_use = run_in_use(session, analysis.name)
+    if settings["refit"] == "never" and not settings["is_check"]:
+        if not in_use:
+            return Run("skipped", "refit is never, and there is no stored model")
+        return _reused(in_use, "refit is never")
+
+    method = settings[method_setting] if settings[method_setting] in analysis.methods else None
+    data, recipe = data_fingerprint(analysis.inputs), digest(method, analysis.settings, code_fingerprint())
+    is_gated = in_use and in_use.recipe_fingerprint == recipe and settings["refit"] == "on_change"
+    if in_use and is_gated and in_use.data_fingerprint == data:
+        return _reused(in_use, "its data, settings and code are unchanged")
+    with step(f"{analysis.name}: reading the rows"):
+        rows = analysis.read()
+    if settings["is_check"]:
+        return Run("ready")
+    with step(f"{analysis.name}: fitting"):
+        trained = analysis.train(rows, method)
+    notes = [trained.model.get("note"), None if trained.metrics else "no held-out metrics"]
+    note = "; ".join(filter(None, notes)) or None
+    # A fit that lacked a download is not to be reused, since the next build may have it.
+    recipe = "provisional" if "provisional" in trained.model else recipe
+    run = Run("fitted", note, trained.method, None, data, recipe, trained.model, trained.metrics)
+    if in_use and in_use.model_run_id and is_gated:
+        extra = analysis.extra_losses(rows, load_model(session, in_use.model_run_id), trained.model)
+        if extra is not None and _is_clearly_worse(extra):
+            reason = (
+                f"the refit is clearly worse on the {len(extra):,} rows that neither model has seen, so the model of "
+                f"run {in_use.model_run_id} stays in use"
+            )
+            return replace(run, status="kept", reason=reason, model_run_id=in_use.model_run_id)
+    return run
+
+
+def _reused(run: Run, why: str) -> Run:
+    return replace(run, status="reused", reason=f"the model of run {run.model_run_id} serves, as {why}")
+
+
+def _is_clearly_worse(extra_losses: Floats) -> bool:
+    count = len(extra_losses)
+    return count >= MIN_NEW_ROWS and bool(extra_losses.mean() > CLEARLY_WORSE * extra_losses.std() / np.sqrt(count))

@@ -13,8 +13,6 @@ from stallwise.warehouse import Session
 
 # DuckDB needs about ten times a BLOB's size to write it.
 CHUNK_BYTES = 4 * 2**20
-# For each analysis of each data set.
-KEPT_MODELS = 2
 
 
 def save_model(state: Session, run_id: int, model: Model) -> None:
@@ -25,13 +23,22 @@ def save_model(state: Session, run_id: int, model: Model) -> None:
                 "insert into stallwise_state.stored_models values (?, ?, ?, ?, ?)",
                 [run_id, name, part_format, number, content[start : start + CHUNK_BYTES]],
             )
-    state.execute(f"""
+
+
+def prune_models(state: Session, kept: int, pinned: list[str]) -> None:
+    """Each analysis of each data set keeps its latest models, the one in use and any that is pinned."""
+    runs = "stallwise_state.runs inner join stallwise_state.loads using (load_number)"
+    state.execute(
+        f"""
         delete from stallwise_state.stored_models where run_id in (
-            select run_id from stallwise_state.runs inner join stallwise_state.loads using (load_number)
-            where status = 'fitted'
-            qualify row_number() over (partition by dataset, analysis order by run_id desc) > {KEPT_MODELS}
+            select run_id from {runs} where status in ('fitted', 'kept')
+            qualify row_number() over (partition by dataset, analysis order by run_id desc) > ?
+            except select max_by(model_run_id, run_id) from {runs} group by dataset, analysis
+            except select unnest(?::integer[])
         )
-    """)
+        """,
+        [kept, pinned],
+    )
 
 
 def load_model(session: Session, run_id: int) -> Model:
@@ -50,7 +57,7 @@ def _encode(part: Any) -> tuple[str, bytes]:
         return "text", part.encode()
     content = io.BytesIO()
     if isinstance(part, pa.Table):
-        pq.write_table(part, content)
+        pq.write_table(part, content, compression="zstd")
         return "parquet", content.getvalue()
     np.save(content, part, allow_pickle=False)
     return "npy", content.getvalue()

@@ -1,1 +1,1 @@
-"""Prices by category, partly pooled."""
+"""Prices: a suggestion for each listing, regressions, and categories partly pooled."""

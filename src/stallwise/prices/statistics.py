@@ -6,7 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.arrays import Floats
+from stallwise.errors import TooLittleData
 from stallwise.modelling.table_rows import TableRows
+
+# Listings beyond each category's first, which are what tells the noise from the categories' differences.
+MIN_SPARE_LISTINGS = 10
+# A spread below this is rounding error.
+NO_SPREAD = 1e-9
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class CategorySums:
         sd_x, sd_y = np.sqrt(np.sum(squares, axis=1) / self.count.sum())
         return float(sd_x), float(sd_y)
 
-    def squared_error(self, intercepts: Floats, slope: float) -> float:
+    def squared_error(self, intercepts: Floats, slope: Floats) -> float:
         within = self.yy - 2 * slope * self.xy + slope**2 * self.xx
         return float(np.sum(within + self.count * (self.mean_y - intercepts - slope * self.mean_x) ** 2))
 
@@ -54,3 +60,17 @@ def by_category(rows: TableRows) -> CategorySums:
         xy=total(rows["sum_xy"] + count * dx * dy),
         yy=total(rows["sum_yy"] + count * dy * dy),
     )
+
+
+def require_enough(sums: CategorySums) -> CategorySums:
+    if len(sums.count) < 2:
+        raise TooLittleData("the priced listings are not in two or more categories")
+    if sums.count.sum() - len(sums.count) < MIN_SPARE_LISTINGS:
+        raise TooLittleData(
+            f"{sums.count.sum():.0f} priced listings in {len(sums.count)} categories are too few: "
+            f"the model needs {MIN_SPARE_LISTINGS} more listings than categories"
+        )
+    explained = sums.xy.sum() ** 2 / sums.xx.sum() if sums.xx.sum() > 0 else 0
+    if sums.yy.sum() - explained <= NO_SPREAD * sums.count.sum():
+        raise TooLittleData("category and price_predictor fix the price exactly, so there is nothing to estimate")
+    return sums

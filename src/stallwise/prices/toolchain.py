@@ -17,8 +17,8 @@ from stallwise.progress import log, step
 CMDSTAN_VERSION = "2.39.0"
 
 _WAYS_OUT = (
-    "You can also set CMDSTAN to the folder of an installed CmdStan, or build without category prices with "
-    "the setting prices_method: none."
+    "You can also set CMDSTAN to the folder of an installed CmdStan, build without category prices with "
+    "--exclude fit_prices+, or without any prices with the setting prices_method: none."
 )
 
 

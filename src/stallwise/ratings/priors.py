@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, gammaln
 
-from stallwise.arrays import Floats
+from stallwise.arrays import Floats, Integers
 
 
 def uniform_prior(tallies: Floats) -> Floats:
@@ -17,18 +17,18 @@ def empirical_prior(tallies: Floats) -> Floats:
     A standard normal on each log pseudo-vote makes it the uniform prior when there are no tallies, and keeps it
     finite when they are few or all alike.
     """
-    distinct, repeats = np.unique(tallies, axis=0, return_counts=True)
-    totals = distinct.sum(axis=1)
+    by_star = [np.unique(votes, return_counts=True) for votes in tallies.T]
+    totals = np.unique(tallies.sum(axis=1), return_counts=True)
+
+    def rise(start: float, votes: Floats, repeats: Integers) -> tuple[float, float]:
+        """ln(Gamma(start + votes) / Gamma(start)) over all tallies, and its slope."""
+        return repeats @ (gammaln(start + votes) - gammaln(start)), repeats @ (digamma(start + votes) - digamma(start))
 
     def loss(log_prior: Floats) -> tuple[float, Floats]:
         prior = np.exp(log_prior)
-        strength = prior.sum()
-        likelihood = repeats @ (
-            gammaln(strength) - gammaln(strength + totals) + (gammaln(distinct + prior) - gammaln(prior)).sum(axis=1)
-        )
-        slope = repeats @ (digamma(distinct + prior) - digamma(prior))
-        slope += repeats @ (digamma(strength) - digamma(strength + totals))
-        return log_prior @ log_prior / 2 - likelihood, log_prior - slope * prior
+        rises, slopes = np.array([rise(start, *star) for start, star in zip(prior, by_star, strict=True)]).T
+        total_rise, total_slope = rise(prior.sum(), *totals)
+        return log_prior @ log_prior / 2 - rises.sum() + total_rise, log_prior - (slopes - total_slope) * prior
 
     start = np.zeros(tallies.shape[1])
     return np.exp(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(-7, 10)] * len(start)).x)

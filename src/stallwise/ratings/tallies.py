@@ -6,6 +6,7 @@ from typing import Self, get_args
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stallwise.arrays import Floats, Integers
 from stallwise.modelling.interface import SEED, Split
@@ -35,7 +36,9 @@ def read_tallies(tallies: Relation, scale: Relation) -> Tallies:
     [(low, high, step)] = scale.select("rating_min, rating_max, rating_step").fetchall()
     stars = np.linspace(low, high, round((high - low) / step) + 1)
     table = tallies.order("level, rated_id").to_arrow_table()
-    steps, counts = (table[name].combine_chunks() for name in ("step_numbers", "vote_counts"))
-    votes = np.zeros((len(table), len(stars)))
-    votes[steps.value_parent_indices().to_numpy(), steps.flatten().to_numpy()] = counts.flatten().to_numpy()
-    return Tallies(stars, np.searchsorted(LEVELS, table["level"].to_numpy()), table["rated_id"], votes)
+    levels, ids = pc.index_in(table["level"], pa.array(LEVELS)).to_numpy(), table["rated_id"]
+    starts = np.ones(len(table), bool)
+    starts[1:] = (levels[1:] != levels[:-1]) | pc.not_equal(ids[1:], ids[:-1]).to_numpy()
+    votes = np.zeros((starts.sum(), len(stars)))
+    votes[np.cumsum(starts) - 1, table["step_number"].to_numpy()] = table["vote_count"].to_numpy()
+    return Tallies(stars, levels[starts], ids.filter(starts), votes)

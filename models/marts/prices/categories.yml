@@ -15,12 +15,10 @@ models:
     columns:
       - name: model
         data_type: varchar
-        description: The model, which is `varying_intercept`.
+        description: One of the seven models, as docs/prices.md names them.
       - name: parameter
         data_type: varchar
-        description: >-
-          `intercept`, `slope` (if the predictor varies), `sigma` (within categories) or `sigma_intercept` (between
-          them).
+        description: intercept, slope, context, sigma, sigma_intercept, sigma_slope or correlation.
       - name: mean
         data_type: double
         description: The posterior mean.
@@ -65,10 +63,11 @@ models:
             source: ref('stg_listings')
             source_total: count(*) filter (price > 0)
             fit: ref('fit_prices')
+            if_fitted: true
     columns:
       - name: model
         data_type: varchar
-        description: The model, which is `varying_intercept`.
+        description: One of the seven models, as docs/prices.md names them.
       - name: category
         data_type: varchar
         description: The full category, or `(no category)`.
@@ -77,7 +76,7 @@ models:
         description: Its priced listings.
       - name: intercept
         data_type: double
-        description: The posterior mean of ln(price) where the predictor is 0, drawn toward the other categories.
+        description: The posterior mean of ln(price) where the predictor is 0, under that model.
       - name: intercept_low
         data_type: double
         description: The lower end of its central interval, at `interval_level`.
@@ -86,10 +85,38 @@ models:
         description: The upper end of that interval.
       - name: slope
         data_type: double
-        description: The change in ln(price) for one unit of `price_predictor`; null if that never varies.
+        description: The change in ln(price) for one unit of `price_predictor`; null in a model without one.
       - name: slope_low
         data_type: double
         description: The lower end of its interval.
       - name: slope_high
         data_type: double
         description: The upper end of its interval.
+
+  - name: category_price_predictions
+    description: One row for each model, category and value of the predictor, with the price of a new listing.
+    data_tests:
+      - holds:
+          name: category_price_predictions_ranges
+          arguments:
+            conditions:
+              - 0 <= low and low < price and price < high
+    columns:
+      - name: model
+        data_type: varchar
+        description: The model.
+      - name: category
+        data_type: varchar
+        description: The category, or null for one that has no priced listing yet.
+      - name: predictor_value
+        data_type: double
+        description: Each value of `price_predictor` if it has at most five, and otherwise its 10%, 50% and 90% points.
+      - name: price
+        data_type: double
+        description: The typical price, which is exp of the mean of ln(price).
+      - name: low
+        data_type: double
+        description: The lower end of the central interval for one listing's price, at `interval_level`.
+      - name: high
+        data_type: double
+        description: The upper end of that interval.

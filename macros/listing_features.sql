@@ -1,0 +1,49 @@
+{#
+    One row for each listing, with its own features only, so that no listing's score moves when others are added.
+    `numbers` and `labels` map names to SQL on `listings` and on what `joins` adds. `is_used` is a column of
+    listing_attributes.
+#}
+{% macro listing_features(is_used, is_wanted, numbers={}, joins='') -%}
+    with attributes as (
+        select
+            list(attribute) filter (where kind = 'number') as number_names,
+            list(attribute) filter (where kind = 'label') as label_names
+        from {{ ref('listing_attributes') }}
+        where {{ is_used }}
+    ),
+
+    features as (
+        select
+            listings.listing_id,
+            coalesce(listings.title, '') as title,
+            coalesce(listings.description, '') as description,
+            {{ known_entries('double', dict(numbers, seller_pays_shipping='listings.seller_pays_shipping')) }}
+            || list_filter(
+                {{ named_attributes('number_names', as_attribute_number('entry.value')) }},
+                lambda entry: entry.value is not null
+            ) as numbers,
+            {{ known_entries('varchar', {
+                'category': 'listings.category',
+                'department': "nullif(regexp_extract(listings.category, '^([^/]+)/', 1), '')",
+                'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
+                'shop': 'listings.shop_id',
+            }) }} || {{ named_attributes('label_names', 'entry.value') }} as labels
+        from {{ ref('int_listings') }} as listings
+        {{ joins }}
+        cross join attributes
+        where {{ is_wanted }}
+    )
+
+    select *, hash(title, description, numbers, labels) as content_hash from features
+{%- endmacro %}
+
+{% macro named_attributes(names, value) -%}
+    list_transform(
+        list_filter(map_entries(listings.attributes), lambda entry: list_contains({{ names }}, entry.key)),
+        lambda entry: struct_pack(key := 'attribute:' || entry.key, value := {{ value }})
+    )
+{%- endmacro %}
+
+{% macro as_attribute_number(label) -%}
+    coalesce({{ as_number(label) }}, ({{ as_boolean(label) }})::double)
+{%- endmacro %}

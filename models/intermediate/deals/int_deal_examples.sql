@@ -1,0 +1,9 @@
+{{ config(materialized='view') }}
+
+select
+    features.*,
+    outcomes.outcome as target,
+    folds.fold
+from {{ ref('int_deal_features') }} as features
+inner join {{ ref('int_deal_folds') }} as folds on features.listing_id = folds.listing_id
+inner join {{ ref('int_deal_outcomes') }} as outcomes on features.listing_id = outcomes.listing_id

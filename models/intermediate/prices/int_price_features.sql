@@ -1,0 +1,6 @@
+{% set is_wanted %}
+    exists (from {{ ref('int_priced_listings') }})
+    and (select prices_method != 'none' from {{ source('stallwise_settings', 'settings') }})
+{% endset %}
+
+{{ listing_features('is_used_for_prices', is_wanted) }}

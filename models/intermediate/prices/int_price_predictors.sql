@@ -1,0 +1,19 @@
+{{ config(pre_hook="{{ stop_on_unknown_predictor(ref('int_attribute_values'), ref('stg_listings')) }}") }}
+
+with settings as (
+    select lower(price_predictor) as predictor from {{ source('stallwise_settings', 'settings') }}
+)
+
+select
+    listings.listing_id,
+    coalesce(listings.category, '(no category)') as category,
+    case settings.predictor
+        when 'seller_pays_shipping' then listings.seller_pays_shipping::double
+        else attributes.number
+    end as x,
+    ln(listings.price) as y
+from {{ ref('stg_listings') }} as listings
+cross join settings
+left join {{ ref('int_attribute_values') }} as attributes
+    on listings.listing_id = attributes.listing_id and settings.predictor = attributes.attribute
+where listings.price > 0

@@ -1,0 +1,1 @@
+select min(left_out) as reason from {{ ref('checked_ratings') }}

@@ -1,0 +1,1 @@
+{{ listing_drivers(ref('scored_price_suggestions')) }}

@@ -1,0 +1,13 @@
+{{ config(post_hook="{{ create_price_what_if(adapter.quote(this.schema)) }}") }}
+
+select
+    terms.formula,
+    terms.term_number,
+    terms.estimate,
+    terms.factors,
+    terms.covariances,
+    terms.spreads,
+    fits.sigma,
+    terms.t_value
+from {{ ref('scored_regression_terms') }} as terms
+inner join {{ ref('scored_regression_fits') }} as fits on terms.formula = fits.formula

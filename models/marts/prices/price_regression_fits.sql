@@ -1,0 +1,1 @@
+select * exclude (spare_rows, score_key) from {{ ref('scored_regression_fits') }}

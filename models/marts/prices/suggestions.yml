@@ -1,0 +1,73 @@
+models:
+  - name: price_suggestions
+    description: One row for each listing, priced or not, from models that never saw its own price.
+    data_tests:
+      - unique_key:
+          name: price_suggestions_key
+          arguments: {columns: [listing_id]}
+      - holds:
+          name: price_suggestions_ranges
+          arguments:
+            conditions:
+              - 0 <= price_low and price_low <= suggested_price and suggested_price <= price_high
+      - same_total:
+          name: price_suggestions_covers_every_listing
+          arguments:
+            total: count(*)
+            source: ref('stg_listings')
+            source_total: count(*)
+            fit: ref('fit_price_suggestions')
+    columns:
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+      - name: suggested_price
+        data_type: double
+        description: The typical asking price of such a listing, in the listings' currency.
+      - name: price_low
+        data_type: double
+        description: The lower end of the central interval for its asking price, at `interval_level`.
+      - name: price_high
+        data_type: double
+        description: The upper end of that interval.
+      - name: price
+        data_type: double
+        description: Its own price, or null.
+      - name: price_position
+        data_type: varchar
+        description: >-
+          `fair` within the central half of such listings' prices, else `under` or `over`. Null without a real price.
+      - name: is_placeholder
+        data_type: boolean
+        description: Whether its price is so far from its category's that it was not learned from.
+      - name: is_new_shop
+        data_type: boolean
+        description: Whether the models saw no other price of its shop, which has intervals of its own.
+      - name: top_driver
+        data_type: varchar
+        description: What moved the suggestion most. `price_drivers` has the top three.
+      - name: top_driver_value
+        data_type: varchar
+        description: The listing's value there.
+      - name: top_driver_effect
+        data_type: double
+        description: Its effect on ln(1 + price).
+
+  - name: price_drivers
+    description: Up to three rows for each listing, with what moved its suggested price most.
+    columns:
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+      - name: rank
+        data_type: integer
+        description: From 1, by the size of the effect.
+      - name: driver
+        data_type: varchar
+        description: A column, `title` or `description`, or a count such as `title_words`.
+      - name: value
+        data_type: varchar
+        description: The listing's value there, or for text the word that pulls most. Null where it has none.
+      - name: effect
+        data_type: double
+        description: The change in ln(1 + price) against the average listing.

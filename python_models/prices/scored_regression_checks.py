@@ -1,0 +1,10 @@
+from typing import Any
+
+from stallwise.modelling.scoring import Scores, score
+from stallwise.prices.regressions import CHECKS
+from stallwise.warehouse import Session
+
+
+def model(dbt: Any, session: Session) -> Scores:
+    run = dbt.ref("fit_price_regressions")
+    return score(session, dbt.this, CHECKS, run)

@@ -1,0 +1,70 @@
+"""Wide sparse matrices made of blocks side by side, where a block may be a product that is never multiplied out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from stallwise.arrays import Floats, Integers, scale_rows, squared_lengths
+from stallwise.parallel import in_parallel
+
+# Below this many entries, threads cost more than they save.
+THREADED_ENTRIES = 100_000
+
+
+@dataclass(frozen=True)
+class Block:
+    """`left @ right`, or `left` alone."""
+
+    left: sp.csr_matrix
+    right: sp.csr_matrix | None = None
+
+    @property
+    def width(self) -> int:
+        return (self.left if self.right is None else self.right).shape[1]
+
+    def times(self, weights: Floats) -> Floats:
+        return self.left @ (weights if self.right is None else self.right @ weights)
+
+    def transposed_times(self, values: Floats) -> Floats:
+        sums = self.left.T @ values
+        return sums if self.right is None else self.right.T @ sums
+
+    def scaled(self, factor: float) -> "Block":
+        return Block(scale_rows(self.left, np.full(self.left.shape[0], factor)), self.right)
+
+    def rows(self, chosen: Integers) -> "Block":
+        return Block(self.left[chosen], self.right)
+
+    def multiplied_out(self) -> sp.csr_matrix:
+        return self.left if self.right is None else self.left @ self.right
+
+
+class Factored:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = list(blocks)
+        ends = np.cumsum([0, *(block.width for block in blocks)])
+        self.columns = [slice(start, end) for start, end in zip(ends[:-1], ends[1:], strict=True)]
+        self.shape = blocks[0].left.shape[0], int(ends[-1])
+        self._map = in_parallel if sum(block.left.nnz for block in blocks) > THREADED_ENTRIES else map
+
+    def by_block(self, weights: Floats) -> list[Floats]:
+        return list(self._map(lambda at: self.blocks[at].times(weights[self.columns[at]]), range(len(self.blocks))))
+
+    def times(self, weights: Floats) -> Floats:
+        return np.sum(self.by_block(weights), axis=0)
+
+    def transposed_times(self, values: Floats) -> Floats:
+        return np.concatenate(list(self._map(lambda block: block.transposed_times(values), self.blocks)))
+
+    def rows(self, chosen: Integers) -> "Factored":
+        return Factored([block.rows(chosen) for block in self.blocks])
+
+    def column_squares(self) -> Floats:
+        """Each column's sum of squares; for a product, as if no two of a row's terms overlapped."""
+        sums = []
+        for block in self.blocks:
+            squares = squared_lengths(block.left.T)
+            sums.append(squares if block.right is None else squared_lengths(block.right.T, squares))
+        return np.concatenate(sums)

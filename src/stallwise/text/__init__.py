@@ -1,0 +1,1 @@
+"""The text layer that prices, deals, similar listings and toxicity share."""

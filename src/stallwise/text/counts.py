@@ -1,0 +1,28 @@
+"""How much a text says, and how: counts of its words, characters, punctuation, capitals and stop words."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stallwise.arrays import Floats, positions
+from stallwise.text.tokens import Tokens
+
+# The stop words of any language are its commonest ones.
+STOP_WORDS = 30
+
+
+def text_counts(name: str, tokens: Tokens, vocabulary: pa.Table) -> dict[str, Floats]:
+    written, words = tokens.written, tokens.words
+    characters = written.totals(pc.utf8_length(written.spellings).to_numpy())
+
+    def share(pattern: str) -> Floats:
+        return written.totals(pc.count_substring_regex(written.spellings, pattern).to_numpy()) / np.maximum(characters, 1)
+
+    is_stop_word = positions(words.spellings, vocabulary["term"][:STOP_WORDS]) >= 0
+    return {
+        f"{name}_words": words.lengths.astype(float),
+        f"{name}_characters": characters,
+        f"{name}_punctuation": share(r"\pP"),
+        f"{name}_capitals": share(r"\p{Lu}"),
+        f"{name}_stop_words": words.totals(is_stop_word) / np.maximum(words.lengths, 1),
+    }

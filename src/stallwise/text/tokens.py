@@ -1,0 +1,84 @@
+"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling, not for each text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from stallwise.arrays import Floats, Integers, spans
+
+# A listing's sense is in its first pages, and one pasted book must not set the cost.
+MAX_CHARACTERS = 10_000
+# These scripts put no spaces between words, so there a character is a token and a pair is a word. So is an emoji.
+_SINGLES = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{So}\p{Sc}]"
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Text i is `spellings[ids[offsets[i]:offsets[i + 1]]]`."""
+
+    spellings: pa.Array
+    ids: Integers
+    offsets: Integers
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return np.diff(self.offsets)
+
+    def counts(self) -> sp.csr_matrix:
+        return count_matrix(self.ids, self.offsets, len(self.spellings))
+
+    def totals(self, value_of_spelling: Floats | Integers) -> Floats:
+        running = np.append(0, np.cumsum(value_of_spelling[self.ids], dtype=np.float64))
+        return np.diff(running[self.offsets])
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`chunks` lie between spaces and keep their punctuation. `words` do not. Both are in lower case."""
+
+    written: Stream
+    chunks: Stream
+    words: Stream
+
+    def __len__(self) -> int:
+        return len(self.words.lengths)
+
+
+def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
+    texts = pa.chunked_array(texts if isinstance(texts, pa.ChunkedArray) else [texts]).cast(pa.large_string())
+    texts = texts.fill_null("").combine_chunks()
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_CHARACTERS:
+        texts = pc.utf8_slice_codeunits(texts, 0, MAX_CHARACTERS)
+    written = _split(texts)
+    lowered = pc.utf8_lower(pc.utf8_normalize(written.spellings, "NFKC")).dictionary_encode()
+    chunks = Stream(lowered.dictionary, lowered.indices.to_numpy()[written.ids], written.offsets)
+
+    spaced = pc.replace_substring_regex(chunks.spellings, r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}", " ")
+    within = _split(pc.replace_substring_regex(spaced, _SINGLES, r" \0 "))
+    lengths = within.lengths[chunks.ids]
+    ids = within.ids[spans(within.offsets[chunks.ids], lengths)]
+    return Tokens(written, chunks, Stream(within.spellings, ids, np.append(0, np.cumsum(lengths))[chunks.offsets]))
+
+
+def _split(texts: pa.Array) -> Stream:
+    lists = pc.utf8_split_whitespace(texts)
+    pieces = lists.flatten()
+    is_kept = pc.binary_length(pieces).to_numpy() > 0
+    encoded = (pieces if is_kept.all() else pieces.filter(is_kept)).dictionary_encode()
+    offsets = np.append(0, np.cumsum(is_kept))[lists.offsets.to_numpy()]
+    return Stream(encoded.dictionary, encoded.indices.to_numpy(), offsets)
+
+
+def count_matrix(columns: Integers, offsets: Integers, width: int) -> sp.csr_matrix:
+    """How often each row has each column. A column of -1 is not counted."""
+    is_known = columns >= 0
+    offsets = np.append(0, np.cumsum(is_known))[offsets]
+    ones = np.ones(offsets[-1], np.float32)
+    # Going by columns and back sorts each row in linear time.
+    by_column = sp.csr_matrix((ones, columns[is_known], offsets), (len(offsets) - 1, width)).tocsc()
+    by_column.sum_duplicates()
+    return by_column.tocsr()
