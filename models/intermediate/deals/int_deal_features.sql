@@ -9,6 +9,7 @@
     numbers={
         'log_price': 'ln(1 + listings.price)',
         'price_against_suggestion': 'ln((1 + listings.price) / (1 + suggestions.suggested_price))',
+        'log_suggested_price': 'ln(1 + suggestions.suggested_price)',
         'weekday': 'isodow(listings.listed_at)',
         'hour': 'hour(listings.listed_at)',
         'month': 'month(listings.listed_at)',

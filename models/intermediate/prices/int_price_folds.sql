@@ -2,7 +2,11 @@ with priced as (
     select
         listings.listing_id,
         listings.shop_id,
-        {{ copy_key("concat(listings.title, listings.description)", 'listings.listing_id') }} as copy_key,
+        -- Listings with one text and other attributes, such as a hotel's rooms, are no copies: a new one will have the rest.
+        {{ copy_key(
+            "coalesce(nullif(concat(listings.title, listings.description), '') || listings.attributes::varchar, '')",
+            'listings.listing_id'
+        ) }} as copy_key,
         count(*) over (partition by listings.shop_id) as shop_size
     from {{ ref('int_listings') }} as listings
     inner join {{ ref('int_priced_listings') }} as prices on listings.listing_id = prices.listing_id

@@ -3,6 +3,7 @@ with priced as (
         listing_id,
         category,
         ln(1 + price) as log_price,
+        regexp_matches(floor(price)::varchar, '999|^123|^111|^[01]\.') as looks_typed_in,
         count(*) over (partition by category) as category_size
     from {{ ref('stg_listings') }}
     where price is not null
@@ -22,8 +23,9 @@ usual as (
 select
     priced.listing_id,
     priced.log_price,
-    -- Thirty times too high or too low, and six robust deviations out.
-    abs(priced.log_price - usual.middle) > greatest(ln(30), 6 * usual.spread) as is_placeholder,
+    -- A few real prices are fifty times their category's. Those of 9999, 1234 or 1 seldom are.
+    abs(priced.log_price - usual.middle)
+    > greatest(ln(case when priced.looks_typed_in then 20 else 200 end), 5 * usual.spread) as is_placeholder,
     {{ held_out_split('priced.listing_id') }} as split
 from priced
 inner join usual

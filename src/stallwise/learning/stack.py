@@ -142,7 +142,7 @@ def _parameters(member: str, count: int, huber: dict[str, Any]) -> dict[str, Any
     size = {"num_leaves": 15, "learning_rate": 0.06} if count <= MEDIUM_ROWS else {"num_leaves": 47, "learning_rate": 0.1}
     common = size | {"metric": "l2", "feature_fraction": 0.5, "min_data_in_leaf": 10, "lambda_l2": 5}
     if member == "extra_trees":
-        return common | {"extra_trees": True, "learning_rate": 0.1, "min_data_per_group": 20, "min_data_in_leaf": 5}
+        return common | {"extra_trees": True, "num_leaves": 31, "learning_rate": 0.1, "min_data_per_group": 20, "min_data_in_leaf": 5}
     return common | huber
 
 

@@ -39,7 +39,7 @@ def boost(
 
 
 def boosted(trees: str, columns: Floats) -> Floats:
-    return lightgbm().Booster({"num_threads": 1}, model_str=trees).predict(columns, num_threads=1)
+    return lightgbm().Booster(model_str=trees).predict(columns, num_threads=1)
 
 
 def grow_forest(columns: Floats, targets: Floats, seed: int) -> pa.Table:
