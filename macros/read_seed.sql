@@ -2,6 +2,7 @@
 {% macro read_seed(name) -%}
     {%- do ref(name) -%}
     {%- set seed = graph.nodes['seed.stallwise.' ~ name] if graph is mapping and graph else {} -%}
-    {%- set path = seed.root_path ~ '/' ~ seed.original_file_path -%}
+    {%- set own = (given_setting('seed_paths') or {}) if execute else {} -%}
+    {%- set path = own.get(name) or seed.root_path ~ '/' ~ seed.original_file_path -%}
     read_csv({{ path_literal(path) }}, header = true, delim = ',', all_varchar = true)
 {%- endmacro %}

@@ -41,7 +41,8 @@
 
 {% macro after_every_fit() -%}
     {%- for analysis in [
-        'ratings', 'prices', 'price_suggestions', 'price_regressions', 'deals', 'recommendations', 'shops'
+        'ratings', 'prices', 'price_suggestions', 'price_regressions', 'deals', 'topics', 'similar_listings', 'toxicity',
+        'recommendations', 'shops'
     ] -%}
         {%- do ref('fit_' ~ analysis) -%}
     {%- endfor -%}

@@ -126,8 +126,11 @@ sources:
             description: The only attributes that the deal model uses. Unset, it uses all that are safe.
           - name: toxicity_labels
             data_type: varchar[]
-            description: The 0/1 columns of comments that are staged as labels, where present.
+            description: The 0/1 columns of comments that are learned and scored, where present.
             config: {meta: {default: [toxic, severe_toxic, obscene, threat, insult, identity_hate]}}
+          - name: seed_paths
+            data_type: map(varchar, varchar)
+            description: Your own CSV files in place of those in `seeds/`, by the seed's name.
           - name: interval_level
             data_type: double
             description: The probability that each interval holds.
@@ -168,10 +171,59 @@ sources:
           - name: as_of
             data_type: date
             description: The day up to which sales are known. Unset, it is the latest `listed_at` or `sold_at`.
+          - name: text_encoder
+            data_type: varchar
+            description: The ONNX sentence encoder for similar listings, as a Hugging Face name or a folder; or `none`.
+            config: {meta: {default: Xenova/all-MiniLM-L6-v2}}
+          - name: text_encoder_max_rows
+            data_type: integer
+            description: With more different texts than this, similar listings do without the encoder.
+            config: {meta: {default: 20000, min: 0}}
+          - name: similar_listings_per_shop
+            data_type: integer
+            description: The most listings from one shop in a list of similar listings.
+            config: {meta: {default: 3, min: 1, max: 10}}
+          - name: word_vectors_path
+            data_type: varchar
+            description: >-
+              A GloVe text file, plain or .gz, for the LSTM's words. Unset, vectors are trained on the comments.
+          - name: toxicity_model
+            data_type: varchar
+            description: >-
+              The BERT classifier that `toxicity_method: pretrained` uses, as a Hugging Face name or a folder.
+            config: {meta: {default: unitary/toxic-bert}}
+          - name: recommendations_min_user_events
+            data_type: integer
+            description: Users with fewer listings are not learned from. They still get a list.
+            config: {meta: {default: 2, min: 1}}
+          - name: recommendations_min_listing_events
+            data_type: integer
+            description: Listings with fewer such users are left to the fallbacks.
+            config: {meta: {default: 2, min: 1}}
+          - name: new_listing_places
+            data_type: integer
+            description: The last places of a list that listings of the latest 30 days, which nobody has yet, may take.
+            config: {meta: {default: 1, min: 0, max: 10}}
           - name: shop_min_buyers
             data_type: integer
             description: Shops with fewer buyers get no neighbors or segment, and are no one's neighbor.
             config: {meta: {default: 5, min: 1}}
+          - name: shop_anchors
+            data_type: integer
+            description: How many of the most shared shops every shop is compared against.
+            config: {meta: {default: 1000, min: 2, max: 5000}}
+          - name: shop_minkowski_p
+            data_type: double
+            description: Finds shops' neighbors by Minkowski's distance of this power. Unset, they are found by cosine.
+            config: {meta: {min: 1, max: 20}}
+          - name: shop_segment_method
+            data_type: varchar
+            description: How shops are grouped into segments.
+            config: {meta: {default: kmeans, choices: [kmeans, hdbscan]}}
+          - name: shop_segment_count
+            data_type: integer
+            description: The k of k-means. Unset, it is the one with the best silhouette.
+            config: {meta: {min: 2, max: 500}}
           - name: refit
             data_type: varchar
             description: >-
@@ -209,16 +261,17 @@ sources:
           - name: recommendations_method
             data_type: varchar
             description: Pins the method for recommendations; `none` switches the analysis off.
-            config: {meta: {default: auto, choices: [auto, none, autoencoder, popularity]}}
+            config: {meta: {default: auto, choices: [auto, none, linear, autoencoder, blend, popularity]}}
           - name: shops_method
             data_type: varchar
             description: Pins the method for shops; `none` switches the analysis off.
-            config: {meta: {default: auto, choices: [auto, none, ppmi]}}
+            config: {meta: {default: auto, choices: [auto, none, blend, ppmi, latent]}}
           - name: similar_listings_method
             data_type: varchar
-            description: Reserved. There is no similar listings analysis yet, so nothing runs either way.
-            config: {meta: {default: auto, choices: [auto, none]}}
+            description: >-
+              Pins the method for similar listings; `none` switches them and the cleaning of descriptions off.
+            config: {meta: {default: auto, choices: [auto, none, mixed, words, encoder]}}
           - name: toxicity_method
             data_type: varchar
-            description: Reserved. There is no toxicity analysis yet, so nothing runs either way.
-            config: {meta: {default: auto, choices: [auto, none]}}
+            description: Pins the method for toxicity; `pretrained` needs no labels; `none` switches the analysis off.
+            config: {meta: {default: auto, choices: [auto, none, blend, linear, lstm, pretrained]}}

@@ -71,3 +71,9 @@ sources:
           - {name: format, data_type: varchar}
           - {name: chunk_number, data_type: integer}
           - {name: content, data_type: blob}
+      - name: text_vectors
+        description: One row for each pretrained model and text that it has read, with its answer. Safe to empty.
+        columns:
+          - {name: model, data_type: varchar}
+          - {name: text_hash, data_type: varchar}
+          - {name: vector, data_type: "float[]"}

@@ -3,3 +3,7 @@ seeds:
     description: A purchase whose status starts with one of these, in any letter case, is left out.
   - name: quality_thresholds
     description: One row, with the limits beyond which a sampler has not converged.
+  - name: boilerplate_cues
+    description: Words that mark a sentence as policy, by subject. One that ends in * starts a word.
+  - name: boilerplate_overrides
+    description: Phrases whose sentences are always kept or removed. `action` is keep or remove, and keep wins.

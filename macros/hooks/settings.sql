@@ -50,6 +50,9 @@
             {% do refuse(given | join(' and ') ~ ' are both set. Keep one.') %}
         {% endif %}
     {% endfor %}
+    {% for name in settings.seed_paths or {} if 'seed.stallwise.' ~ name not in graph.nodes %}
+        {% do refuse('seed_paths names ' ~ name ~ ', which is not a file of seeds/.') %}
+    {% endfor %}
     {% if settings.preset and is_demo(settings) %}
         {% do refuse('A preset needs data_dir, the folder of the download.') %}
     {% endif %}

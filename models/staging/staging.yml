@@ -65,6 +65,12 @@ models:
   - name: stg_quality_thresholds
     description: The seed quality_thresholds, read from its file.
 
+  - name: stg_boilerplate_cues
+    description: The seed boilerplate_cues, read from its file.
+
+  - name: stg_boilerplate_overrides
+    description: The seed boilerplate_overrides, read from its file.
+
 unit_tests:
   - name: html_goes_and_text_that_looks_like_it_stays
     model: stg_descriptions

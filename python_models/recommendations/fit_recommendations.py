@@ -4,11 +4,11 @@ import pyarrow as pa
 
 from stallwise.modelling.runs import fit
 from stallwise.recommendations.analysis import Recommendations
-from stallwise.warehouse import Session
+from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
     interactions = dbt.ref("int_interactions")
-    listings = dbt.ref("int_recommendable_listings")
+    recommendable_listings = dbt.ref("int_recommendable_listings")
     users = dbt.ref("int_users")
-    return fit(session, Recommendations(interactions, listings, users))
+    return fit(session, Recommendations(read_settings(session), interactions, recommendable_listings, users))

@@ -6,3 +6,6 @@ models:
 
   - name: scored_recommendations
     description: One row for each user and rank, by user and listing number.
+
+  - name: scored_related_listings
+    description: One row for each listing and rank, by listing number. The best sellers have the number -1.

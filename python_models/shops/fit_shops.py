@@ -4,11 +4,11 @@ import pyarrow as pa
 
 from stallwise.modelling.runs import fit
 from stallwise.shops.analysis import Shops
-from stallwise.warehouse import Session
+from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    shops = dbt.ref("int_compared_shops")
-    visits = dbt.ref("int_shop_visits")
-    shared = dbt.ref("int_shared_buyers")
-    return fit(session, Shops(shops, visits, shared))
+    compared_shops = dbt.ref("int_compared_shops")
+    shop_visits = dbt.ref("int_shop_visits")
+    shared_buyers = dbt.ref("int_shared_buyers")
+    return fit(session, Shops(read_settings(session), compared_shops, shop_visits, shared_buyers))

@@ -1,13 +1,10 @@
 from typing import Any
 
-import pyarrow as pa
-
-from stallwise.modelling.runs import score
-from stallwise.shops.analysis import SEGMENT_SCHEMA, shop_segments
+from stallwise.modelling.scoring import Scores, score
+from stallwise.shops.analysis import SEGMENTS
 from stallwise.warehouse import Session
 
 
-def model(dbt: Any, session: Session) -> pa.RecordBatchReader:
+def model(dbt: Any, session: Session) -> Scores:
     run = dbt.ref("fit_shops")
-    neighbors = dbt.ref("scored_shop_neighbors")
-    return score(session, run, SEGMENT_SCHEMA, lambda _, stored: shop_segments(stored, neighbors))
+    return score(session, dbt.this, SEGMENTS, run)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import scipy.sparse as sp
@@ -53,7 +54,7 @@ class Factored:
         return list(self._map(lambda at: self.blocks[at].times(weights[self.columns[at]]), range(len(self.blocks))))
 
     def times(self, weights: Floats) -> Floats:
-        return np.sum(self.by_block(weights), axis=0)
+        return reduce(np.add, self.by_block(weights))
 
     def transposed_times(self, values: Floats) -> Floats:
         return np.concatenate(list(self._map(lambda block: block.transposed_times(values), self.blocks)))
@@ -68,3 +69,21 @@ class Factored:
             squares = squared_lengths(block.left.T)
             sums.append(squares if block.right is None else squared_lengths(block.right.T, squares))
         return np.concatenate(sums)
+
+
+def principal_rows(matrix: Factored, count: int, passes: int) -> tuple[Floats, Floats]:
+    """The left singular vectors and the singular values, largest first, by a randomised range finder."""
+    count = min(count, *matrix.shape)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], count), np.float32)
+    for _ in range(passes):
+        # Orthonormal by the small Gram matrix, which is far cheaper than QR and as good in double precision.
+        image = matrix.times(matrix.transposed_times(basis))
+        squares, axes = np.linalg.eigh(_gram(image))
+        kept = np.flatnonzero(squares > squares.max(initial=0) * 1e-10)[::-1]
+        basis = image @ (axes[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
+    return basis, squares[kept] ** 0.25
+
+
+def _gram(tall: Floats) -> Floats:
+    blocks = (tall[start : start + 2**15].astype(float) for start in range(0, len(tall), 2**15))
+    return sum(block.T @ block for block in blocks)

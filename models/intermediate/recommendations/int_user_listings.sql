@@ -20,6 +20,8 @@ select
     events.listing_id,
     -- A purchase is an endorsement, unless its buyer rated it in the lower half of the scale.
     coalesce(max(events.rating) >= any_value(scale.rating_min + scale.rating_max) / 2, true) as is_liked,
+    ((max(events.rating) - any_value(scale.rating_min)) / any_value(scale.rating_max - scale.rating_min))::float
+        as rating_share,
     min(events.happened_at) as first_at
 from events
 cross join {{ ref('rating_scale') }} as scale

@@ -7,6 +7,7 @@ with ids as (
 
 select
     user_id,
-    (row_number() over (order by user_id) - 1)::integer as user_number
+    (row_number() over (order by user_id) - 1)::integer as user_number,
+    {{ stable_hash('user_id') }} as user_key
 from ids
 where user_id is not null

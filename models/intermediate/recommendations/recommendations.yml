@@ -11,6 +11,9 @@ models:
   - name: int_interactions
     description: int_user_listings by number, with the held-out split.
 
+  - name: int_new_listing_links
+    description: One row for each active listing that nobody has, and each listing similar to it.
+
 unit_tests:
   - name: a_low_rating_is_no_endorsement
     model: int_user_listings

@@ -1,5 +1,3 @@
-{% set anchor_count = 1000 %}
-
 with shops as (
     select
         shop_id,
@@ -9,17 +7,22 @@ with shops as (
     group by shop_id
 ),
 
-numbered as (
+-- That a buyer uses a shop which most buyers use says little, so it is no anchor, unless there are few others.
+compared as (
     select
-        shops.shop_id,
-        shops.buyer_count,
-        (row_number() over (order by shops.buyer_count desc, shops.shop_id asc) - 1)::integer as shop_number
+        shops.*,
+        settings.shop_anchors,
+        shops.buyer_count > buyers.total / 2 as is_common,
+        is_common and count(*) filter (where not is_common) over () >= 20 as is_ubiquitous
     from shops
+    cross join (select count(distinct user_id) as total from {{ ref('stg_purchases') }}) as buyers
     cross join {{ source('stallwise_settings', 'settings') }} as settings
     where shops.buyer_count >= settings.shop_min_buyers and settings.shops_method != 'none'
 )
 
 select
-    *,
-    shop_number < {{ anchor_count }} as is_anchor
-from numbered
+    shop_id,
+    buyer_count,
+    (row_number() over (order by is_ubiquitous asc, buyer_count desc, shop_id asc) - 1)::integer as shop_number,
+    shop_number < shop_anchors and not is_ubiquitous as is_anchor
+from compared

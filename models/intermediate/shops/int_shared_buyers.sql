@@ -1,11 +1,13 @@
 -- Pairing shops with anchors only keeps the work linear in one buyer's shops, not quadratic.
 -- A buyer of many shops says little about any two of them, and counts as one divided by their number.
+-- One of thousands is a robot or a reseller, and would make millions of pairs.
 -- The weights are summed as integers, in billionths, so that the order of the rows cannot change the sum.
 with visits as (
     select
         *,
         1000000000 // shop_count as billionths
     from {{ ref('int_shop_visits') }}
+    where shop_count <= 2000
 )
 
 select

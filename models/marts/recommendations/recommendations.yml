@@ -17,7 +17,7 @@ models:
             conditions:
               - rank <= 10
               - isfinite(score)
-              - source in ('autoencoder', 'popularity')
+              - (source = 'popularity') = (because_listing_id is null)
     columns:
       - name: user_id
         data_type: varchar
@@ -36,8 +36,46 @@ models:
               arguments: {to: ref('int_recommendable_listings'), field: listing_id}
       - name: score
         data_type: double
-        description: Orders one user's list. Above 0 from the autoencoder, and from -1 to 0 for best sellers.
+        description: Orders one user's list. Above 0 for a model's pick, 0 for a new listing, and below for best sellers.
       - name: source
         data_type: varchar
         description: >-
-          `autoencoder`, or `popularity` where a best seller fills the place.
+          The method (`linear`, `autoencoder` or `blend`), `similar_listing` for a new listing, or `popularity`.
+      - name: because_listing_id
+        data_type: varchar
+        description: The listing that the user likes which speaks most for this one. Null for a best seller.
+
+  - name: related_listings
+    description: Up to ten rows for each listing, with what people who liked it also liked.
+    data_tests:
+      - ranked:
+          name: related_listings_ranks
+          arguments:
+            score: score
+            within: listing_id
+    columns:
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+      - name: rank
+        data_type: integer
+        description: From 1, strongest first.
+      - name: related_listing_id
+        data_type: varchar
+        description: An active listing of another product.
+      - name: score
+        data_type: double
+        description: How much having the one speaks for the other.
+
+  - name: popular_listings
+    description: The ten most liked active listings, which is the list for an anonymous visitor.
+    columns:
+      - name: rank
+        data_type: integer
+        description: From 1.
+      - name: listing_id
+        data_type: varchar
+        description: The listing.
+      - name: score
+        data_type: double
+        description: From -1 to 0, as in `recommendations`.

@@ -1,2 +1,3 @@
-select * from {{ ref('scored_shop_neighbors') }}
+select * exclude (score_key) from {{ ref('scored_shop_links') }}
+where rank is not null
 order by shop_id, rank

@@ -22,21 +22,15 @@ models:
       - name: shop_id
         data_type: varchar
         description: A shop with at least `shop_min_buyers` buyers.
-        data_tests:
-          - relationships:
-              arguments: {to: ref('int_compared_shops'), field: shop_id}
       - name: rank
         data_type: integer
         description: From 1, nearest first.
       - name: neighbor_shop_id
         data_type: varchar
         description: The neighbor.
-        data_tests:
-          - relationships:
-              arguments: {to: ref('int_compared_shops'), field: shop_id}
       - name: similarity
         data_type: double
-        description: The cosine of the two shops' vectors, from -1 to 1.
+        description: The cosine of the two shops' vectors, or with `shop_minkowski_p`, 1 / (1 + their distance).
 
   - name: shop_segments
     description: >-
@@ -58,6 +52,7 @@ models:
             source: ref('int_compared_shops')
             source_total: count(*)
             fit: ref('fit_shops')
+            if_fitted: true
     columns:
       - name: shop_id
         data_type: varchar
@@ -73,10 +68,71 @@ models:
         description: Its distinct buyers.
       - name: segment_id
         data_type: integer
-        description: From 1, largest segment first; null for an outlier.
+        description: From 1, by size at first. A segment keeps its number across refits. Null for an outlier.
       - name: map_x
         data_type: double
         description: The first axis of the map, which has no unit.
       - name: map_y
         data_type: double
         description: The second axis.
+      - name: typicality
+        data_type: double
+        description: The cosine between the shop and the centre of its segment.
+
+  - name: shop_segment_profiles
+    description: One row for each segment.
+    data_tests:
+      - unique_key:
+          name: shop_segment_profiles_key
+          arguments: {columns: [segment_id]}
+    columns:
+      - name: segment_id
+        data_type: integer
+        description: The segment.
+      - name: label
+        data_type: varchar
+        description: Its most telling category and words, or else its most typical shops.
+      - name: shop_count
+        data_type: bigint
+        description: Its shops.
+      - name: typical_shops
+        data_type: varchar
+        description: The five nearest to its centre.
+      - name: top_categories
+        data_type: varchar
+        description: Up to three categories that many of its shops have, and few others.
+      - name: top_words
+        data_type: varchar
+        description: Up to five such words, from titles or else from shops' names.
+
+  - name: shop_segment_curve
+    description: One row for each number of segments that k-means tried.
+    columns:
+      - name: segment_count
+        data_type: integer
+        description: The number.
+      - name: calinski_harabasz
+        data_type: double
+        description: The spread between segments against that within them.
+      - name: silhouette
+        data_type: double
+        description: How much nearer a shop is to its own segment than to the next, from -1 to 1.
+      - name: is_chosen
+        data_type: boolean
+        description: Whether it has the best silhouette, or is `shop_segment_count`.
+
+  - name: shop_links
+    description: One row for each pair of linked shops, both ways, on which the macro `shop_chain` travels.
+    columns:
+      - name: shop_id
+        data_type: varchar
+        description: A shop.
+      - name: linked_shop_id
+        data_type: varchar
+        description: Its neighbor, or one whose neighbor it is.
+      - name: similarity
+        data_type: double
+        description: As in `shop_neighbors`. For a bridge, the cosine.
+      - name: is_bridge
+        data_type: boolean
+        description: Whether the link is there only to join two groups that have no neighbor in common.

@@ -67,7 +67,9 @@ class ListingAnalysis(Analysis[pa.Table]):
         if is_test.sum() < MIN_TEST_ROWS:
             return Trained(method, model, {})
         tested = {self.baseline: np.full(len(rows), targets[~is_test].mean() - model["mean"])} | held_out.members
-        metrics = {name: self.measure(model["mean"] + found[is_test], targets[is_test]) for name, found in tested.items()}
+        metrics = {
+            name: self.measure(model["mean"] + found[is_test], targets[is_test]) for name, found in tested.items()
+        }
         return Trained(method, model, metrics | {method: metrics[method] | extra_metrics})
 
     def extra_losses(self, rows: pa.Table, in_use: Model, refit: Model) -> Floats | None:
@@ -98,6 +100,8 @@ def score_listings(scoring: Scoring, extras: Extras = lambda *_: {}) -> Iterator
     return results(scoring.batches(BATCH_ROWS))
 
 
-def _results(model: Model, listings: pa.Table, features: Features, answers: Floats, more: dict[str, Floats]) -> pa.Table:
+def _results(
+    model: Model, listings: pa.Table, features: Features, answers: Floats, more: dict[str, Floats]
+) -> pa.Table:
     keys = {name: listings[name] for name in ("listing_id", "content_hash")}
     return pa.table(keys | {"answer": model["mean"] + answers, "drivers": listing_drivers(model, features)} | more)

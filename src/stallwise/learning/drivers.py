@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from stallwise.arrays import Floats, Integers, row_of_entry, scale_columns
 from stallwise.factored import Factored
 from stallwise.learning.features import KNOTS, TEXTS, Features, label_keys
-from stallwise.learning.ridge import solve_ridges
+from stallwise.ridge import solve_ridges
 from stallwise.modelling.interface import Model
 from stallwise.top_k import top_k
 
@@ -28,9 +28,15 @@ def fit_drivers(model: Model, features: Features, answers: Floats) -> Model:
         typical = weights[columns] * np.asarray(matrix.sum(axis=0)).ravel() / np.maximum(counts, 1)
         order = np.argsort(typical * np.sqrt(counts) * (counts >= 5) * (counts < len(features) / 2), kind="stable")
         for at in np.unique(np.r_[order[:WORD_DRIVERS], order[-WORD_DRIVERS:]]):
-            rows.append({"driver": name, "word": model[f"{name}_words"]["term"][at].as_py(), "effect": float(typical[at])})
+            rows.append(
+                {"driver": name, "word": model[f"{name}_words"]["term"][at].as_py(), "effect": float(typical[at])}
+            )
     table = pa.Table.from_pylist(rows, pa.schema({"driver": pa.string(), "word": pa.string(), "effect": pa.float64()}))
-    return {"driver_weights": weights, "driver_means": effects.mean(axis=0), "drivers": table.filter(pc.field("effect") != 0)}
+    return {
+        "driver_weights": weights,
+        "driver_means": effects.mean(axis=0),
+        "drivers": table.filter(pc.field("effect") != 0),
+    }
 
 
 def listing_drivers(model: Model, features: Features) -> pa.Array:
@@ -51,7 +57,11 @@ def listing_drivers(model: Model, features: Features) -> pa.Array:
         else:
             found = pa.array(features.numbers[rows, label_at - features.labels.shape[1]].round(4), from_pandas=True)
         values.append(found.cast(pa.string()))
-    entries = [pa.array(_names(model)).take(column), pa.concat_arrays(values).take(np.argsort(order)), effects[row, column]]
+    entries = [
+        pa.array(_names(model)).take(column),
+        pa.concat_arrays(values).take(np.argsort(order)),
+        effects[row, column],
+    ]
     offsets = np.searchsorted(row, np.arange(len(features) + 1)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(entries, fields=list(DRIVERS.value_type)))
 
@@ -69,10 +79,14 @@ def _effects(weights: Floats, features: Features) -> Floats:
     title, description, labels, numbers = (weights[columns] for columns in _readable(features).columns)
     assert features.splines.right is not None
     shares, heights = features.splines.left, features.splines.right @ numbers
-    by_number = sp.csr_matrix((heights, (np.arange(len(heights)), np.arange(len(heights)) // (len(KNOTS) + 1))),
-                              (len(heights), features.numbers.shape[1]))
+    by_number = sp.csr_matrix(
+        (heights, (np.arange(len(heights)), np.arange(len(heights)) // (len(KNOTS) + 1))),
+        (len(heights), features.numbers.shape[1]),
+    )
     texts = [features.words[name].times(part) for name, part in zip(TEXTS, (title, description), strict=True)]
-    return np.column_stack([*texts, np.append(labels, 0)[features.labels], shares @ by_number.toarray()]).astype(np.float32)
+    return np.column_stack([*texts, np.append(labels, 0)[features.labels], shares @ by_number.toarray()]).astype(
+        np.float32
+    )
 
 
 def _strongest(pulls: sp.csr_matrix, signs: Floats) -> Integers:

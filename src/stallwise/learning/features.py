@@ -53,7 +53,9 @@ def learn_features(listings: pa.Table) -> tuple[Model, Features]:
 
     texts = in_parallel(learn_text, TEXTS)
     columns = _number_columns(listings, texts)
-    varying = {key: known for key, column in sorted(columns.items()) if _varies(column, known := column[~np.isnan(column)])}
+    varying = {
+        key: known for key, column in sorted(columns.items()) if _varies(column, known := column[~np.isnan(column)])
+    }
     encoding["numbers"] = pa.table({"key": pa.array(varying, pa.string())})
     encoding["knots"] = np.array([np.quantile(known, KNOTS) for known in varying.values()]).reshape(-1, len(KNOTS))
     return encoding, _assemble(encoding, listings, texts, columns)

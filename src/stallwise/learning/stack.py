@@ -14,7 +14,7 @@ from scipy.optimize import nnls
 from stallwise.arrays import Floats, Integers, positions
 from stallwise.learning import trees
 from stallwise.learning.features import Features
-from stallwise.learning.ridge import solve_ridges
+from stallwise.ridge import solve_ridges
 from stallwise.modelling.interface import Model
 from stallwise.parallel import in_parallel
 
@@ -125,7 +125,13 @@ def _columns(model: Model, features: Features, parts: list[Floats], rows: Intege
     sizes = np.append(model["labels"]["count_all"].to_numpy(), 0)[labels]
     numbers = np.where(sizes >= MIN_LABEL_ROWS, labels - positions(keys.unique(), keys), np.nan)
     sums, counts = (model[name][labels, folds[:, None]] * (labels >= 0) for name in ("label_sums", "label_counts"))
-    blocks = [numbers, sums / (counts + 1), counts, features.numbers[rows], *(part[rows, folds, None] for part in parts)]
+    blocks = [
+        numbers,
+        sums / (counts + 1),
+        counts,
+        features.numbers[rows],
+        *(part[rows, folds, None] for part in parts),
+    ]
     return np.concatenate(blocks, axis=1, dtype=np.float32)
 
 
@@ -139,10 +145,18 @@ def _used_columns(member: str, features: Features, count: int) -> Integers:
 
 
 def _parameters(member: str, count: int, huber: dict[str, Any]) -> dict[str, Any]:
-    size = {"num_leaves": 15, "learning_rate": 0.06} if count <= MEDIUM_ROWS else {"num_leaves": 47, "learning_rate": 0.1}
+    size = (
+        {"num_leaves": 15, "learning_rate": 0.06} if count <= MEDIUM_ROWS else {"num_leaves": 47, "learning_rate": 0.1}
+    )
     common = size | {"metric": "l2", "feature_fraction": 0.5, "min_data_in_leaf": 10, "lambda_l2": 5}
     if member == "extra_trees":
-        return common | {"extra_trees": True, "num_leaves": 31, "learning_rate": 0.1, "min_data_per_group": 20, "min_data_in_leaf": 5}
+        return common | {
+            "extra_trees": True,
+            "num_leaves": 31,
+            "learning_rate": 0.1,
+            "min_data_per_group": 20,
+            "min_data_in_leaf": 5,
+        }
     return common | huber
 
 

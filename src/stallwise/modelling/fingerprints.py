@@ -9,7 +9,9 @@ from pathlib import Path
 
 from stallwise.warehouse import Relation
 
-LIBRARIES = "cmdstanpy duckdb gensim lightgbm numpy onnxruntime scikit-learn scipy statsmodels tensorflow tensorflow-cpu"
+LIBRARIES = (
+    "cmdstanpy duckdb gensim lightgbm numpy onnxruntime scikit-learn scipy statsmodels tensorflow tensorflow-cpu"
+)
 
 
 def digest(*values: object) -> str:

@@ -52,7 +52,7 @@ def _first_run(
 
 def record(session: Session, analysis: Analysis[Any], run: Run, seconds: float, settings: Settings) -> tuple[int, Any]:
     """Returns the run's id, and that of the run whose model serves."""
-    primary = next(iter(analysis.metrics))
+    primary = next(iter(analysis.metrics), "")
     with state_transaction(session) as state:
         [(run_id,)] = state.execute("select coalesce(max(run_id), 0) + 1 from stallwise_state.runs").fetchall()
         model_run_id = run_id if run.status == "fitted" else run.model_run_id

@@ -33,9 +33,9 @@ class Analysis(ABC, Generic[Rows]):
     name: str
     # The names that the setting <analysis>_method can pin here.
     methods: Collection[str]
-    baseline: str
+    baseline: str = ""
     # Each metric's name and whether higher is better. The first decides among methods.
-    metrics: Mapping[str, bool]
+    metrics: Mapping[str, bool] = {}
     # The settings that change the fit, beyond the method and those that shape `inputs`.
     setting_names: tuple[str, ...] = ()
 

@@ -34,7 +34,7 @@ def fit(session: Session, analysis: Analysis[Any]) -> pa.Table:
             record(session, analysis, Run("failed", reason_text), time.monotonic() - started, settings)
             raise
     run_id, model_run_id = record(session, analysis, run, time.monotonic() - started, settings)
-    primary = next(iter(analysis.metrics))
+    primary = next(iter(analysis.metrics), "")
     scores = ", ".join(f"{method} {metrics[primary]:.4g}" for method, metrics in run.metrics.items())
     details = [run.method, scores and f"held-out {primary}: {scores}", run.reason]
     log.info("%s %s: %s", analysis.name, run.status, "; ".join(filter(None, details)))
@@ -64,7 +64,7 @@ def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Ru
         return Run("ready")
     with step(f"{analysis.name}: fitting"):
         trained = analysis.train(rows, method)
-    notes = [trained.model.get("note"), None if trained.metrics else "no held-out metrics"]
+    notes = [trained.model.get("note"), None if trained.metrics or not analysis.metrics else "no held-out metrics"]
     note = "; ".join(filter(None, notes)) or None
     # A fit that lacked a download is not to be reused, since the next build may have it.
     recipe = "provisional" if "provisional" in trained.model else recipe

@@ -85,7 +85,9 @@ def _fits(model: Model) -> Iterator[tuple[str, Hierarchy, Model]]:
     table = model["sums"]
     sums = CategorySums(table["categories"].combine_chunks(), *(column.to_numpy() for column in table.columns[1:]))
     for name in SHAPES:
-        if fit := {part.removeprefix(f"{name}/"): value for part, value in model.items() if part.startswith(f"{name}/")}:
+        if fit := {
+            part.removeprefix(f"{name}/"): value for part, value in model.items() if part.startswith(f"{name}/")
+        }:
             yield name, Hierarchy(name, sums), fit
 
 

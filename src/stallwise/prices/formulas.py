@@ -12,9 +12,21 @@ import patsy
 
 from stallwise.errors import UserError
 
-MATH = {name: getattr(np, name) for name in ("log", "log1p", "log2", "log10", "sqrt", "exp", "abs", "minimum", "maximum")}
+MATH = {
+    name: getattr(np, name) for name in ("log", "log1p", "log2", "log10", "sqrt", "exp", "abs", "minimum", "maximum")
+}
 FUNCTIONS = {*MATH, "C", "I", "Q", "Treatment", "Sum", "center", "standardize", "bs", "cr"}
-_SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Compare, ast.operator, ast.unaryop, ast.cmpop, ast.keyword, ast.Load)
+_SYNTAX = (
+    ast.Expression,
+    ast.BinOp,
+    ast.UnaryOp,
+    ast.Compare,
+    ast.operator,
+    ast.unaryop,
+    ast.cmpop,
+    ast.keyword,
+    ast.Load,
+)
 MAX_DEFAULT_NUMBERS, MAX_DEFAULT_LABELS, MAX_DEFAULT_LEVELS = 8, 4, 12
 
 
@@ -47,7 +59,9 @@ def _names(code: str) -> set[str]:
         match node:
             case ast.Call(func=ast.Name(id="Q"), args=[ast.Constant(value=str(name))]) | ast.Name(id=name):
                 yield from [name] if name not in ("Treatment", "Sum") else []
-            case ast.Call(func=ast.Name(id=name) | ast.Attribute(value=ast.Name(id="np"), attr=name)) if name in FUNCTIONS:
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(value=ast.Name(id="np"), attr=name)) if (
+                name in FUNCTIONS
+            ):
                 for argument in [*node.args, *node.keywords]:
                     yield from within(argument)
             case ast.Constant():

@@ -52,7 +52,9 @@ class Hierarchy:
     def __init__(self, name: str, sums: CategorySums) -> None:
         (mean_x, self.mean_y), (sd_x, self.sd_y) = sums.overall_means(), sums.overall_deviations()
         varies = sd_x > NO_SPREAD * abs(mean_x)
-        self.shape = SHAPES[name] if varies else replace(SHAPES[name], has_slope=False, slopes_vary=False, has_context=False)
+        self.shape = (
+            SHAPES[name] if varies else replace(SHAPES[name], has_slope=False, slopes_vary=False, has_context=False)
+        )
         self.per_x = 1 / sd_x if self.shape.has_slope else 0.0
         self.zero_x = -mean_x * self.per_x
         # With one intercept for all, the lines meet where the predictor is 0. Otherwise its mean is the better origin.

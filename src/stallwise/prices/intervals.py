@@ -41,7 +41,9 @@ def calibrate(scaled_errors: Floats, is_new_shop: np.ndarray) -> Model:
     model = {}
     for kind, chosen in {"known": ~is_new_shop, "new": is_new_shop}.items():
         errors = np.sort(scaled_errors[chosen] if chosen.sum() >= MIN_GROUP_ROWS else scaled_errors)
-        model[f"{kind}_shop_errors"] = errors[np.linspace(0, len(errors) - 1, min(len(errors), MAX_STORED_ERRORS), dtype=int)]
+        model[f"{kind}_shop_errors"] = errors[
+            np.linspace(0, len(errors) - 1, min(len(errors), MAX_STORED_ERRORS), dtype=int)
+        ]
     return model
 
 

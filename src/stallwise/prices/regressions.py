@@ -80,7 +80,9 @@ class PriceRegressions(Analysis[Priced]):
         notes = [f"too few listings have every column of {formula}" for formula in rows.formulas if formula not in fits]
         if not fits:
             raise TooLittleData("; ".join(notes))
-        model: Model = {part: pa.concat_tables(fit[part] for fit in fits.values()) for part in ("terms", "fits", "checks")}
+        model: Model = {
+            part: pa.concat_tables(fit[part] for fit in fits.values()) for part in ("terms", "fits", "checks")
+        }
         if notes := notes + [fit["note"] for fit in fits.values() if fit["note"]]:
             model["note"] = "; ".join(notes)
         chosen = min(fits, key=lambda formula: fits[formula]["validation"].get("mse", np.inf))
@@ -151,7 +153,11 @@ def _held_out(design: Floats, targets: Floats, seen: np.ndarray, hidden: np.ndar
 
 def _measure(targets: Floats, fitted: Floats) -> Metrics:
     mse = float(np.mean((targets - fitted) ** 2))
-    return {"mse": mse, "mae": float(np.mean(np.abs(targets - fitted))), "r_squared": 1 - mse / max(targets.var(), 1e-12)}
+    return {
+        "mse": mse,
+        "mae": float(np.mean(np.abs(targets - fitted))),
+        "r_squared": 1 - mse / max(targets.var(), 1e-12),
+    }
 
 
 def _terms(scoring: Scoring) -> Iterator[pa.Table]:

@@ -49,7 +49,9 @@ def _run(hierarchy: Hierarchy, method: str, **options: Any) -> tuple[dict[str, A
     from stallwise.prices.toolchain import stan_program
 
     with stan_program(PROGRAM) as program, tempfile.TemporaryDirectory() as folder:
-        fit = getattr(program, method)(hierarchy.stan_data(), inits=0.5, seed=SEED, sig_figs=12, output_dir=folder, **options)
+        fit = getattr(program, method)(
+            hierarchy.stan_data(), inits=0.5, seed=SEED, sig_figs=12, output_dir=folder, **options
+        )
         if method != "sample":
             return fit.stan_variables(), None, 0
         return fit.stan_variables(), fit.summary(), int(fit.method_variables()["divergent__"].sum())

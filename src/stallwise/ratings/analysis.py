@@ -67,7 +67,9 @@ class Ratings(MethodChoice[Tallies, Floats]):
 
 def adjusted_ratings(model: Model, tallies: Tallies, interval_level: float) -> Iterator[pa.Table]:
     if not np.array_equal(model["stars"], tallies.stars):
-        raise UserError("The stored ratings model is for another scale. Build with refit: on_change, and without its pin.")
+        raise UserError(
+            "The stored ratings model is for another scale. Build with refit: on_change, and without its pin."
+        )
     alphas = tallies.votes + model["priors"][tallies.levels]
     # Most listings share their tally with many others.
     hashes = alphas.view(np.uint64) ^ (alphas.view(np.uint64) >> np.uint64(32))

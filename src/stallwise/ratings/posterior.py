@@ -91,5 +91,7 @@ def _quantile(alphas: Floats, stars: Floats, probability: float) -> Floats:
     rows = rows[np.abs(error) > _SETTLED]
     tolerances = {"xatol": 1e-7, "fatol": _SETTLED}
     if len(rows):
-        x[rows] = elementwise.find_root(excess, (bracket[0][rows], bracket[1][rows]), args=(rows,), tolerances=tolerances).x
+        x[rows] = elementwise.find_root(
+            excess, (bracket[0][rows], bracket[1][rows]), args=(rows,), tolerances=tolerances
+        ).x
     return x

@@ -1,110 +1,141 @@
-"""Shop similarity as an analysis, and the neighbors and segments that follow from its vectors."""
+"""Shop similarity as an analysis, and the tables of neighbors and segments that follow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from stallwise.arrays import Integers
+from stallwise.arrays import Floats, Integers, positions, unit_rows
 from stallwise.errors import TooLittleData
-from stallwise.modelling.interface import Analysis, Method, Metrics, Model
+from stallwise.modelling.interface import Analysis, Model, Trained
+from stallwise.modelling.scoring import Scorer, Scoring, columns
+from stallwise.nearest import nearest, smoothed
+from stallwise.shops import segments
 from stallwise.shops.buyers import Buyers, read_buyers
+from stallwise.shops.latent import latent_vectors
+from stallwise.shops.neighbors import bridges, shop_neighbors
 from stallwise.shops.ppmi import shop_vectors
-from stallwise.shops.segments import OUTLIER, find_segments, map_positions
-from stallwise.top_k import LIST_LENGTH, nearest
-from stallwise.warehouse import Relation
+from stallwise.top_k import LIST_LENGTH
 
-MIN_SHOPS = 3
-MIN_HIDDEN_BUYERS = 20
-
-NEIGHBOR_SCHEMA = pa.schema(
-    {"shop_id": pa.string(), "rank": pa.int32(), "neighbor_shop_id": pa.string(), "similarity": pa.float64()}
-)
-SEGMENT_SCHEMA = pa.schema(
-    {"shop_id": pa.string(), "segment_id": pa.int32(), "map_x": pa.float64(), "map_y": pa.float64()}
-)
+MIN_SHOPS, MIN_HIDDEN_BUYERS = 3, 20
+# Methods are compared on at most this many of the largest shops.
+TRIAL_SHOPS = 3000
+# The weight of the PPMI and of the latent vector.
+MIXES = {"blend": (0.7, 1.0), "ppmi": (1.0, 0.0), "latent": (0.0, 1.0)}
+# The blend is the steadier on small shops, which the trial says least about, so one part must beat it by this much.
+CLEAR_WIN = 1.1
 
 
-def _fit_ppmi(buyers: Buyers) -> Model:
-    vectors = shop_vectors(buyers.shared_with_anchors())
-    if not vectors.any():
-        raise TooLittleData("no two shops share a buyer, or all have the same buyers")
-    return {"shops": buyers.shops.select(["shop_id"]), "vectors": vectors}
+class Shops(Analysis[Buyers]):
+    """Its inputs are int_compared_shops, int_shop_visits and int_shared_buyers."""
 
-
-def _largest_others(model: Model, buyers: Buyers) -> Integers:
-    largest = model["largest"]
-    is_self = largest == np.arange(len(buyers.shops))[:, None]
-    return largest[np.argsort(is_self, axis=1, kind="stable")[:, :-1]]
-
-
-def _fit_largest(buyers: Buyers) -> Model:
-    return {"largest": np.argsort(-buyers.by_shop().getnnz(1), kind="stable")[: LIST_LENGTH + 1]}
-
-
-class Shops(Analysis[Buyers, Integers]):
     name = "shops"
     baseline = "largest_shops"
-
-    def __init__(self, shops: Relation, visits: Relation, shared: Relation) -> None:
-        self._relations = shops, visits, shared
-        self.metrics = {"buyer_correlation": True}
-        self.methods = {
-            "ppmi": Method(_fit_ppmi, lambda model, buyers: nearest(model["vectors"])[0]),
-            self.baseline: Method(_fit_largest, _largest_others),
-        }
+    methods = tuple(MIXES)
+    metrics = {"buyer_correlation": True}
+    setting_names = ("shop_minkowski_p", "shop_segment_method", "shop_segment_count")
 
     def read(self) -> Buyers:
-        buyers = read_buyers(*self._relations)
+        buyers = read_buyers(*self.inputs)
         if len(buyers.shops) < MIN_SHOPS:
             raise TooLittleData(
                 f"{len(buyers.shops)} shops have shop_min_buyers buyers in purchases, and {MIN_SHOPS} are needed"
             )
+        if np.bincount(buyers.visits["buyer_number"]).max() < 2:
+            raise TooLittleData("no two shops share a buyer")
         return buyers
 
-    def evaluate(self, predict: Callable[[Buyers], Integers], seen: Buyers, hidden: Buyers) -> Metrics:
-        """How buying from a shop correlates with buying from its neighbors, among buyers that the fit never saw.
+    def train(self, rows: Buyers, pinned: str | None) -> Trained:
+        chosen, metrics = pinned or "blend", {}
+        trial = rows.first_shops(max(TRIAL_SHOPS, int(rows.shops["is_anchor"].to_numpy().sum())))
+        seen, validation, test = (trial.only(split) for split in ("train", "validation", "test"))
+        if test.by_shop().shape[1] >= MIN_HIDDEN_BUYERS and len(validation.visits):
+            found = {name: nearest(vectors)[0] for name, vectors in _vectors(seen, [pinned] if pinned else [*MIXES])}
+            merits = {name: buyer_correlation(neighbors, validation) for name, neighbors in found.items()}
+            best = max(merits, key=lambda name: merits[name])
+            chosen = best if merits[best] > CLEAR_WIN * abs(merits[chosen]) else chosen
+            found = {self.baseline: _largest_others(seen)} | found
+            metrics = {
+                name: {"buyer_correlation": buyer_correlation(neighbors, test)} for name, neighbors in found.items()
+            }
+        [(_, vectors)] = _vectors(rows, [chosen])
+        return Trained(chosen, self._arrange(rows.shops["shop_id"], vectors), metrics)
 
-        Those who buy everywhere make any two large shops correlate, so the number of a buyer's shops is held fixed.
-        """
-        bought = hidden.by_shop()
-        buyer_count = bought.shape[1]
-        if buyer_count < MIN_HIDDEN_BUYERS:
-            raise TooLittleData("too few held-out buyers")
-        activity = bought.getnnz(0) - bought.nnz / buyer_count
-        # Each shop's coordinates on a constant and on activity, which are the two directions to take out.
-        explained = bought @ np.column_stack(
-            [np.full(buyer_count, buyer_count**-0.5), activity / (np.linalg.norm(activity) or 1)]
-        )
-        spread = np.sqrt(np.maximum(bought.getnnz(1) - (explained**2).sum(axis=1), 1e-6))
-        correlations = [
-            (bought.multiply(bought[neighbor]).getnnz(1) - (explained * explained[neighbor]).sum(axis=1))
-            / (spread * spread[neighbor])
-            for neighbor in predict(seen).T
-        ]
-        return {"buyer_correlation": float(np.mean(correlations))}
-
-
-def shop_neighbors(model: Model) -> Iterator[pa.Table]:
-    placed = np.flatnonzero(model["vectors"].any(axis=1))
-    neighbors, similarities = nearest(model["vectors"][placed])
-    shop, place = np.indices(neighbors.shape).reshape(2, -1)
-    ids = model["shops"]["shop_id"].take(placed)
-    yield pa.table(
-        {
-            "shop_id": ids.take(shop),
-            "rank": place + 1,
-            "neighbor_shop_id": ids.take(neighbors.ravel()),
-            "similarity": np.clip(similarities.ravel(), -1, 1),
+    def _arrange(self, ids: pa.ChunkedArray, vectors: Floats) -> Model:
+        placed = np.flatnonzero(vectors.any(axis=1))
+        if len(placed) < 2 or np.ptp(vectors[placed], axis=0).max() < 1e-4:
+            raise TooLittleData("no two shops share a buyer, or all have the same buyers")
+        neighbors, similarities = shop_neighbors(vectors[placed], self.settings["shop_minkowski_p"])
+        joined = placed[bridges(vectors[placed], neighbors)]
+        shop, place = np.indices(neighbors.shape).reshape(2, -1)
+        links = {
+            "shop_id": ids.take(np.append(placed[shop], joined[:, 0])),
+            "rank": pa.array(
+                np.append(place + 1, 0 * joined[:, 0]), mask=np.arange(len(shop) + len(joined)) >= len(shop)
+            ),
+            "neighbor_shop_id": ids.take(np.append(placed[neighbors], joined[:, 1])),
+            "similarity": np.append(similarities, np.prod(vectors[joined], axis=1).sum(axis=1)),
         }
-    )
+        closest = np.zeros(len(vectors))
+        closest[placed] = np.einsum("ij,ij->i", vectors[placed], vectors[placed[neighbors[:, 0]]])
+        method, count = self.settings["shop_segment_method"], self.settings["shop_segment_count"]
+        numbers, curve = segments.find_segments(vectors, closest, method, count)
+        x, y = segments.map_positions(vectors, numbers).T
+        places = {"segment": numbers, "map_x": x, "map_y": y, "typicality": segments.typicality(vectors, numbers)}
+        return {"links": pa.table(links), "shops": pa.table({"shop_id": ids} | places), "curve": curve}
 
 
-def shop_segments(model: Model, neighbors: Relation) -> Iterator[pa.Table]:
-    closest = dict(neighbors.filter("rank = 1").select("shop_id, similarity").fetchall())
-    ids = model["shops"]["shop_id"]
-    segments = find_segments(model["vectors"], np.array([closest.get(shop, 0.0) for shop in ids.to_pylist()]))
-    x, y = map_positions(model["vectors"], segments).T
-    return iter(
-        [pa.table({"shop_id": ids, "segment_id": pa.array(segments, mask=segments == OUTLIER), "map_x": x, "map_y": y})]
+def _vectors(buyers: Buyers, names: list[str]) -> Iterator[tuple[str, Floats]]:
+    makers = (lambda: shop_vectors(buyers.shared_with_anchors())), (lambda: latent_vectors(buyers.by_shop()))
+    parts = {at: make() for at, make in enumerate(makers) if any(MIXES[name][at] for name in names)}
+    for name in names:
+        mixed = np.hstack([np.float32(weight) * parts[at] for at, weight in enumerate(MIXES[name]) if weight])
+        # Among few shops, the ten nearest are not all alike.
+        yield name, smoothed(unit_rows(mixed), 0.8) if len(mixed) > 10 * LIST_LENGTH else unit_rows(mixed)
+
+
+def _largest_others(buyers: Buyers) -> Integers:
+    largest = np.argsort(-buyers.by_shop().getnnz(1), kind="stable")[: LIST_LENGTH + 1]
+    is_self = largest == np.arange(len(buyers.shops))[:, None]
+    return largest[np.argsort(is_self, axis=1, kind="stable")[:, :-1]]
+
+
+def buyer_correlation(neighbors: Integers, hidden: Buyers) -> float:
+    """How buying from a shop correlates with buying from its neighbors, among buyers that the fit never saw.
+
+    Those who buy everywhere make any two large shops correlate, so the number of a buyer's shops is held fixed.
+    """
+    bought = hidden.by_shop()
+    buyer_count = bought.shape[1]
+    activity = bought.getnnz(0) - bought.nnz / buyer_count
+    # Each shop's coordinates on a constant and on activity, which are the two directions to take out.
+    explained = bought @ np.column_stack(
+        [np.full(buyer_count, buyer_count**-0.5), activity / (np.linalg.norm(activity) or 1)]
     )
+    spread = np.sqrt(np.maximum(bought.getnnz(1) - (explained**2).sum(axis=1), 1e-6))
+    correlations = [
+        (bought.multiply(bought[neighbor]).getnnz(1) - (explained * explained[neighbor]).sum(axis=1))
+        / (spread * spread[neighbor])
+        for neighbor in neighbors.T
+    ]
+    return float(np.mean(correlations))
+
+
+def _segments(scoring: Scoring) -> Iterator[pa.Table]:
+    shops = scoring.model["shops"]
+    numbers = shops["segment"].to_numpy()
+    if scoring.earlier is not None:
+        earlier = scoring.earlier.select("shop_id, coalesce(segment_id, 0) as segment").to_arrow_table()
+        old = np.append(earlier["segment"].to_numpy(), segments.OUTLIER)
+        numbers = segments.steady_numbers(numbers, old[positions(shops["shop_id"], earlier["shop_id"])], old.max())
+    return iter([shops.append_column("segment_id", pa.array(numbers, mask=numbers == segments.OUTLIER))])
+
+
+LINKS = Scorer(
+    pa.schema(
+        {"shop_id": pa.string(), "rank": pa.int32(), "neighbor_shop_id": pa.string(), "similarity": pa.float64()}
+    ),
+    lambda scoring: [scoring.model["links"]],
+)
+SEGMENTS = Scorer(columns(string="shop_id", int32="segment_id", float64="map_x map_y typicality"), _segments)
+CURVE = Scorer(segments.CURVE, lambda scoring: [scoring.model["curve"]])

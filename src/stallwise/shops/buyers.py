@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.modelling.interface import Split
@@ -21,9 +22,17 @@ class Buyers:
     def only(self, *splits: Split) -> Self:
         return replace(self, visits=self.visits.only(*splits), shared=self.shared.only(*splits))
 
+    def first_shops(self, count: int) -> Self:
+        """The shops with the lowest numbers, which are the anchors and then the largest."""
+        visits, shared = (
+            TableRows(rows.table.filter(pc.field("shop_number") < count)) for rows in (self.visits, self.shared)
+        )
+        return replace(self, shops=self.shops[:count], visits=visits, shared=shared)
+
     def by_shop(self) -> sp.csr_matrix:
         """Shops by buyers, with a column for each buyer present."""
-        buyers, column = np.unique(self.visits["buyer_number"], return_inverse=True)
+        buyers = np.flatnonzero(is_present := np.bincount(self.visits["buyer_number"]) > 0)
+        column = (np.cumsum(is_present) - 1)[self.visits["buyer_number"]]
         places = self.visits["shop_number"], column
         return sp.csr_matrix((np.ones(len(column)), places), (len(self.shops), len(buyers)))
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 
-from stallwise.arrays import Floats
+from stallwise.arrays import Floats, unit_rows
 from stallwise.top_k import row_blocks
 
 DIMENSIONS = 64
@@ -24,7 +23,7 @@ def shop_vectors(shared: sp.csr_matrix) -> Floats:
     links[: shared.shape[1]] -= shared.diagonal() > 0
     shared = sp.diags((links > 0).astype(float)) @ shared
     # PMI with a small anchor is mostly noise, so each counts by the square root of its size.
-    profiles = normalize(ppmi(shared) @ sp.diags(np.sqrt(np.asarray(shared.sum(0)).ravel())))
+    profiles = unit_rows(ppmi(shared) @ sp.diags(np.sqrt(np.asarray(shared.sum(0)).ravel())).tocsr())
     has_profile = np.asarray(abs(profiles).sum(1)).ravel() > 0
     mean = np.asarray(profiles.sum(0)).ravel() / max(has_profile.sum(), 1)
     # The profiles are too full for a sparse product to pay.
@@ -38,4 +37,4 @@ def shop_vectors(shared: sp.csr_matrix) -> Floats:
     # Halfway to whitening, which keeps the few largest contrasts from drowning the finer ones.
     projection = axes[:, kept] / variances[kept] ** 0.25
     vectors = (profiles @ projection - mean @ projection) * has_profile[:, None]
-    return normalize(vectors).astype(np.float32)
+    return unit_rows(vectors).astype(np.float32)

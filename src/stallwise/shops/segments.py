@@ -1,55 +1,128 @@
-"""Segments by k-means, outliers, and a map on which the segments lie apart."""
+"""Segments by k-means or HDBSCAN, outliers, and a map on which the segments lie apart."""
+
+from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import silhouette_score
+import pyarrow as pa
+import scipy.sparse as sp
+from scipy.optimize import linear_sum_assignment
 
-from stallwise.arrays import Floats, Integers
+from stallwise.arrays import Floats, Integers, unit_rows
 from stallwise.modelling.interface import SEED
+from stallwise.modelling.scoring import columns
+from stallwise.top_k import row_blocks
 
 OUTLIER = 0
 MIN_SEGMENT_SHOPS = 3
-MAX_SEGMENTS = 60
-# The number of segments is chosen on at most this many shops.
-TRIAL_SHOPS = 3000
+COUNTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50, 60)
+# The number of segments is chosen on at most the first many shops, and they are fitted on the second.
+TRIAL_SHOPS, FITTED_SHOPS = 2000, 10_000
+CURVE = columns(int32="segment_count", float64="calinski_harabasz silhouette", bool="is_chosen")
 
 
-def find_segments(vectors: Floats, nearest_similarity: Floats) -> Integers:
-    """Segment numbers from 1, largest first. OUTLIER for a shop far from all others, or in too small a cluster."""
-    lower, upper = np.quantile(nearest_similarity, [0.25, 0.75])
+def find_segments(
+    vectors: Floats, nearest_cosine: Floats, method: str = "kmeans", count: int | None = None
+) -> tuple[Integers, pa.Table]:
+    """Segment numbers from 1, largest first, and the curve. OUTLIER for a shop far from all, or in too small a cluster."""
+    lower, upper = np.quantile(nearest_cosine, [0.25, 0.75])
     # Tukey's far fence; but a shop with a close neighbor is no outlier just because the rest have closer ones.
-    is_close = nearest_similarity >= min(lower - 3 * (upper - lower), lower / 2)
-    members = np.flatnonzero(is_close & (nearest_similarity > 0))
-    segments = np.full(len(vectors), OUTLIER)
+    is_close = nearest_cosine >= min(lower - 3 * (upper - lower), lower / 2)
+    members = np.flatnonzero(is_close & (nearest_cosine > 0))
+    segments, curve = np.full(len(vectors), OUTLIER), CURVE.empty_table()
     if len(members) >= MIN_SEGMENT_SHOPS:
-        clusters = _k_means(vectors[members], _segment_count(vectors[members]), tries=10)
+        points = vectors[members]
+        order = np.random.default_rng(SEED).permutation(len(points))
+        if method == "hdbscan":
+            clusters = _by_density(points, order[:FITTED_SHOPS])
+        else:
+            curve, count = _curve(points[order[:TRIAL_SHOPS]], len(points), count)
+            clusters = _k_means(points[order[:FITTED_SHOPS]], count, tries=4).predict(points) + 1
         sizes = np.bincount(clusters)
+        sizes[OUTLIER] = 0
         numbers = np.argsort(np.argsort(-sizes, kind="stable")) + 1
         segments[members] = np.where(sizes >= MIN_SEGMENT_SHOPS, numbers, OUTLIER)[clusters]
-    return segments
+    return segments, curve
 
 
-def _k_means(vectors: Floats, count: int, tries: int) -> Integers:
-    return KMeans(count, n_init=tries, random_state=SEED).fit_predict(vectors)
+def typicality(vectors: Floats, segments: Integers) -> Floats:
+    """The cosine between each shop and the centre of its segment."""
+    centres = sp.csr_matrix((np.ones(len(segments)), (segments, np.arange(len(segments))))) @ vectors
+    return np.einsum("ij,ij->i", vectors, unit_rows(centres)[segments])
 
 
-def _segment_count(vectors: Floats) -> int:
-    """The count with the best silhouette, up to the square root of the number of shops."""
-    sample = vectors[np.random.default_rng(SEED).permutation(len(vectors))[:TRIAL_SHOPS]]
-    most = min(MAX_SEGMENTS, int(np.sqrt(len(vectors))), len(np.unique(sample.round(4), axis=0)))
-    counts = [count for count in range(2, most + 1) if count <= 12 or count % 4 == 0]
-    return max(counts, key=lambda count: silhouette_score(sample, _k_means(sample, count, tries=3)), default=1)
+def steady_numbers(segments: Integers, earlier: Integers, highest: int) -> Integers:
+    """A segment takes the number of the earlier one that it mostly is. Any other takes a number above them all."""
+    shared = sp.coo_matrix((np.ones(len(segments)), (segments, earlier))).toarray()
+    overlap = (shared / np.maximum(shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1))[1:, 1:]
+    numbers = np.zeros(len(shared), int)
+    for segment, old in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+        numbers[segment + 1] = (old + 1) * (overlap[segment, old] > 0.25)
+    new = np.flatnonzero(numbers == 0)[1:]
+    numbers[new] = highest * numbers.any() + 1 + np.arange(len(new))
+    return numbers[segments]
+
+
+def _k_means(points: Floats, count: int, tries: int) -> Any:
+    from sklearn.cluster import KMeans
+
+    return KMeans(count, n_init=tries, random_state=SEED).fit(points)
+
+
+def _curve(sample: Floats, shop_count: int, given: int | None) -> tuple[pa.Table, int]:
+    """Calinski and Harabasz's score is highest for two segments on real shops, so the best silhouette chooses."""
+    from sklearn.metrics import calinski_harabasz_score
+
+    distinct = len(np.unique(sample.round(4), axis=0))
+    given = given and min(given, distinct)
+    counts = {count for count in COUNTS if count <= 1.5 * np.sqrt(shop_count)} | {given or 2}
+    distances = np.sqrt(np.maximum(2 - 2 * sample @ sample.T, 0))
+    rows = []
+    for count in sorted(count for count in counts if 2 <= count <= min(distinct, len(sample) - 1)):
+        clusters = _k_means(sample, count, tries=1).labels_
+        scores = {
+            "calinski_harabasz": calinski_harabasz_score(sample, clusters),
+            "silhouette": _silhouette(distances, clusters),
+        }
+        rows.append({"segment_count": count} | scores)
+    chosen = given or max(rows, key=lambda row: row["silhouette"], default={"segment_count": 1})["segment_count"]
+    return pa.Table.from_pylist([row | {"is_chosen": row["segment_count"] == chosen} for row in rows], CURVE), int(
+        chosen
+    )
+
+
+def _silhouette(distances: Floats, clusters: Integers) -> float:
+    """As scikit-learn's, from distances that every count shares."""
+    rows, sizes = np.arange(len(clusters)), np.bincount(clusters)
+    sums = distances @ np.eye(len(sizes), dtype=distances.dtype)[clusters]
+    within = sums[rows, clusters] / np.maximum(sizes[clusters] - 1, 1)
+    sums[rows, clusters] = np.inf
+    between = (sums[:, sizes > 0] / sizes[sizes > 0]).min(axis=1)
+    return float(np.mean((sizes[clusters] > 1) * (between - within) / np.maximum(np.maximum(within, between), 1e-9)))
+
+
+def _by_density(points: Floats, sample: Integers) -> Integers:
+    """HDBSCAN on the largest directions of a sample. Every shop goes with its nearest there."""
+    from sklearn.cluster import HDBSCAN
+
+    reduced = unit_rows(points @ np.linalg.svd(points[sample], full_matrices=False)[2][:20].T)
+    smallest = max(MIN_SEGMENT_SHOPS, round(len(sample) / 150))
+    clusters = HDBSCAN(smallest, min_samples=MIN_SEGMENT_SHOPS, copy=True).fit_predict(reduced[sample]) + 1
+    blocks = row_blocks(len(points), len(sample))
+    return clusters[np.concatenate([np.argmax(reduced[rows] @ reduced[sample].T, axis=1) for rows in blocks])]
 
 
 def map_positions(vectors: Floats, segments: Integers) -> Floats:
     """Two linear discriminants of the segments, or principal components where there are not three segments."""
+    from sklearn.decomposition import PCA
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
     # A plane needs two dimensions.
-    points = np.pad(vectors.astype(float), [(0, 0), (0, max(0, 2 - vectors.shape[1]))])
-    members = segments != OUTLIER
+    points = np.pad(vectors, [(0, 0), (0, max(0, 2 - vectors.shape[1]))])
+    members = np.flatnonzero(segments != OUTLIER)
+    members = members[:: 1 + len(members) // FITTED_SHOPS]
+    sample, count = points[members].astype(float), len(np.unique(segments[members]))
     # The discriminants are scaled by the spread within segments, so there must be some.
-    if len(np.unique(segments[members])) >= 3 and len(np.unique(points[members].round(4), axis=0)) > segments.max() + 1:
+    if count >= 3 and len(np.unique(sample.round(4), axis=0)) > count + 1:
         discriminants = LinearDiscriminantAnalysis(n_components=2, solver="eigen", shrinkage=0.1)
-        return discriminants.fit(points[members], segments[members]).transform(points)
-    return PCA(2, svd_solver="full").fit_transform(points)
+        return discriminants.fit(sample, segments[members]).transform(points)
+    return PCA(2, svd_solver="covariance_eigh").fit_transform(points.astype(float))

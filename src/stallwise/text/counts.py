@@ -16,7 +16,9 @@ def text_counts(name: str, tokens: Tokens, vocabulary: pa.Table) -> dict[str, Fl
     characters = written.totals(pc.utf8_length(written.spellings).to_numpy())
 
     def share(pattern: str) -> Floats:
-        return written.totals(pc.count_substring_regex(written.spellings, pattern).to_numpy()) / np.maximum(characters, 1)
+        return written.totals(pc.count_substring_regex(written.spellings, pattern).to_numpy()) / np.maximum(
+            characters, 1
+        )
 
     is_stop_word = positions(words.spellings, vocabulary["term"][:STOP_WORDS]) >= 0
     return {

@@ -29,7 +29,9 @@ def learn_words(words: Stream, pairs: bool = True) -> tuple[pa.Table, sp.csr_mat
     keys = keys[_commonest(repeats * (keys >= 0), MAX_PAIRS)]
     matrix = _word_counts(ids, words.offsets, len(known), keys)
     text_counts = matrix.getnnz(axis=0)
-    joined = pc.binary_join_element_wise(known.take(keys >> 32), known.take(keys & 0xFFFFFFFF), pa.scalar(" ", known.type))
+    joined = pc.binary_join_element_wise(
+        known.take(keys >> 32), known.take(keys & 0xFFFFFFFF), pa.scalar(" ", known.type)
+    )
     vocabulary = pa.table(
         {
             "term": pa.concat_arrays([known, joined]),

@@ -1,22 +1,29 @@
-"""Training the autoencoder in TensorFlow. Only a fit imports this module."""
-
-import os
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+"""A shallow autoencoder with tied, unit-length weights (ELSA, Vancura et al. 2022) and input dropout, in TensorFlow."""
 
 import numpy as np
 import scipy.sparse as sp
-import tensorflow as tf
 
 from stallwise.arrays import Floats
 from stallwise.modelling.interface import SEED
+from stallwise.recommendations.linear import LINKS
+from stallwise.tensorflow_setup import Adam, tf
+from stallwise.top_k import strongest
 
+MAX_FACTORS = 512
+# With a factor for every listing the autoencoder could copy its input, and would learn nothing.
+LISTINGS_PER_FACTOR = 8
 # A step's cost is mostly the catalogue's size, so more users make larger batches, not more steps.
-STEPS = 100
+STEPS = 60
 MIN_BATCH_USERS, MIN_EPOCHS = 1024, 3
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.03
 DROPOUT = 0.5
+
+
+def neural_links(had: sp.csr_matrix) -> sp.csr_matrix:
+    embeddings = train_embeddings(
+        had[had.getnnz(1) >= 2], int(np.clip(had.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS))
+    )
+    return strongest(lambda rows: embeddings[rows] @ embeddings.T, len(embeddings), LINKS)
 
 
 def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
@@ -24,14 +31,13 @@ def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
     random = np.random.default_rng(SEED)
     batch_users = min(liked.shape[0], max(MIN_BATCH_USERS, MIN_EPOCHS * liked.shape[0] // STEPS))
     weights = tf.Variable(random.normal(0, factors**-0.5, (liked.shape[1], factors)).astype(np.float32))
-    optimizer = tf.keras.optimizers.Adam(tf.keras.optimizers.schedules.CosineDecay(LEARNING_RATE, STEPS))
-    optimizer.build([weights])
+    optimizer = Adam([weights], LEARNING_RATE, STEPS)
     batch_shape = tf.SparseTensorSpec([None, liked.shape[1]], tf.float32)
 
     def update(whole: tf.SparseTensor, shown: tf.SparseTensor) -> None:
         with tf.GradientTape() as tape:
             loss = reconstruction_loss(tf.math.l2_normalize(weights, axis=1), whole, shown)
-        optimizer.apply_gradients([(tape.gradient(loss, weights), weights)])
+        optimizer.descend(tape, loss)
 
     compiled_update = tf.function(update, input_signature=[batch_shape, batch_shape], autograph=False)
     for _ in range(STEPS):

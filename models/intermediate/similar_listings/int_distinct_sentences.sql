@@ -1,0 +1,5 @@
+select
+    sentence_key,
+    any_value(sentence) as sentence
+from {{ ref('int_sentences') }}
+group by sentence_key

@@ -1,0 +1,6 @@
+{{ config(materialized='view') }}
+
+select
+    comment_id,
+    text
+from {{ ref('stg_comments') }}

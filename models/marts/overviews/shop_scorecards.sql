@@ -1,0 +1,66 @@
+with ids as (
+    select shop_id from {{ ref('stg_shops') }}
+    union distinct
+    select shop_id from {{ ref('stg_listings') }}
+    union distinct
+    select shop_id from {{ ref('stg_ratings') }}
+    union distinct
+    select shop_id from {{ ref('stg_purchases') }}
+),
+
+sales as (
+    select
+        shop_id,
+        count(*) as purchase_count,
+        count(distinct user_id) as buyer_count,
+        round(sum(amount), 2) as revenue
+    from {{ ref('stg_purchases') }}
+    group by shop_id
+),
+
+listings as (
+    select
+        shop_id,
+        count(*) as listing_count,
+        count(*) filter (where is_active) as active_listing_count,
+        median(price) as median_price,
+        avg((price_position = 'under')::integer) as underpriced_share,
+        avg((price_position = 'over')::integer) as overpriced_share,
+        avg(deal_probability) as mean_deal_probability,
+        sum(comment_count)::bigint as comment_count,
+        sum(flagged_comment_count)::bigint as flagged_comment_count,
+        sum(recommended_count)::bigint as recommended_count
+    from {{ ref('listing_overview') }}
+    group by shop_id
+)
+
+select
+    ids.shop_id,
+    shops.name as shop_name,
+    coalesce(listings.listing_count, 0) as listing_count,
+    coalesce(listings.active_listing_count, 0) as active_listing_count,
+    coalesce(sales.purchase_count, 0) as purchase_count,
+    coalesce(sales.buyer_count, 0) as buyer_count,
+    sales.revenue,
+    coalesce(ratings.rating_count, 0) as rating_count,
+    ratings.adjusted_rating,
+    ratings.rank as rating_rank,
+    listings.median_price,
+    listings.underpriced_share,
+    listings.overpriced_share,
+    listings.mean_deal_probability,
+    coalesce(listings.comment_count, 0) as comment_count,
+    coalesce(listings.flagged_comment_count, 0) as flagged_comment_count,
+    coalesce(listings.recommended_count, 0) as recommended_count,
+    segments.segment_id,
+    profiles.label as segment_label,
+    neighbors.neighbor_shop_id as nearest_shop_id
+from ids
+left join {{ ref('stg_shops') }} as shops on ids.shop_id = shops.shop_id
+left join listings on ids.shop_id = listings.shop_id
+left join sales on ids.shop_id = sales.shop_id
+left join {{ ref('shop_ratings') }} as ratings on ids.shop_id = ratings.shop_id
+left join {{ ref('shop_segments') }} as segments on ids.shop_id = segments.shop_id
+left join {{ ref('shop_segment_profiles') }} as profiles on segments.segment_id = profiles.segment_id
+left join {{ ref('shop_neighbors') }} as neighbors on ids.shop_id = neighbors.shop_id and neighbors.rank = 1
+where ids.shop_id is not null

@@ -1,0 +1,18 @@
+{{ config(post_hook="{{ create_shop_chain(adapter.quote(this.schema)) }}") }}
+
+with both_ways as (
+    select
+        unnest([links.shop_id, links.neighbor_shop_id]) as shop_id,
+        unnest([links.neighbor_shop_id, links.shop_id]) as linked_shop_id,
+        links.similarity,
+        links.rank
+    from {{ ref('scored_shop_links') }} as links
+)
+
+select
+    shop_id,
+    linked_shop_id,
+    max(similarity) as similarity,
+    count(rank) = 0 as is_bridge
+from both_ways
+group by shop_id, linked_shop_id

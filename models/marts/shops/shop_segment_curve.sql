@@ -1,0 +1,1 @@
+select * exclude (score_key) from {{ ref('scored_shop_curve') }}

@@ -1,0 +1,7 @@
+select
+    comment_id,
+    label,
+    probability,
+    is_flagged,
+    reason
+from {{ ref('scored_comments') }}

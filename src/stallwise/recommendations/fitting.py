@@ -1,0 +1,79 @@
+"""A model is what is known of each listing, and the links between listings that its method finds."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from stallwise.arrays import row_of_entry
+from stallwise.modelling.interface import SEED, Model
+from stallwise.recommendations.histories import Histories
+from stallwise.recommendations.linear import linear_links, tail_links
+from stallwise.warehouse import Settings
+
+# The work grows with the square of a history's length, so a longer one is thinned to this.
+MAX_HISTORY = 1000
+# Five ratings' worth of doubt about a listing's own mean.
+PRIOR_EVENTS = 5
+
+
+def _neural_links(had: sp.csr_matrix) -> sp.csr_matrix:
+    from stallwise.recommendations.neural import neural_links
+
+    return neural_links(had)
+
+
+def _blended_links(had: sp.csr_matrix) -> sp.csr_matrix:
+    linear, neural = linear_links(had), _neural_links(had)
+    return (linear + neural * np.float32(abs(linear).sum() / max(abs(neural).sum(), 1e-9))) / 2
+
+
+# Each method's links, and the most listings that it takes. The linear one holds their square: 1 GB.
+LINKERS: dict[str, tuple[Callable[[sp.csr_matrix], sp.csr_matrix], int]] = {
+    "linear": (linear_links, 16_000),
+    "autoencoder": (_neural_links, 30_000),
+    "blend": (_blended_links, 16_000),
+}
+
+
+def fit_method(method: str, histories: Histories, settings: Settings) -> Model:
+    had = histories.had
+    counts = had.getnnz(0)
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.bincount(histories["listing_number"], values, had.shape[1])
+
+    listings = {
+        "listing_id": histories.listings["listing_id"],
+        "likes": histories.liked.getnnz(0),
+        "events": counts,
+        "rating_lift": total(histories.rating_lifts) / (counts + PRIOR_EVENTS),
+        "user_activity": had.T @ np.log(np.maximum(had.getnnz(1), 1)) / np.maximum(counts, 1),
+        "trend": np.log((total(histories.recency > 0.9) + 1) / (counts / 10 + 1)) * histories.recency.any(),
+    }
+    model: Model = {"listings": pa.table(listings), "method": method}
+    links = sp.csr_matrix((len(counts),) * 2, dtype=np.float32)
+    if method in LINKERS:
+        learned = _thinned(had[had.getnnz(1) >= max(2, settings["recommendations_min_user_events"])])
+        known = np.flatnonzero(learned.getnnz(0) >= settings["recommendations_min_listing_events"])
+        linker, most = LINKERS[method]
+        head = np.sort(known[np.argsort(-learned.getnnz(0)[known], kind="stable")[:most]])
+        if len(head) >= 2:
+            links = _placed(linker(learned[:, head]), head, len(counts))
+        if len(head) < len(known):
+            links += _placed(tail_links(learned[:, known], np.isin(known, head)), known, len(counts))
+            model["note"] = f"the autoencoder holds {most:,} of {len(known):,} listings, and shared users link the rest"
+    return model | {"link_starts": links.indptr, "link_targets": links.indices, "link_weights": links.data}
+
+
+def _thinned(had: sp.csr_matrix) -> sp.csr_matrix:
+    lengths = had.getnnz(1)
+    if lengths.max(initial=0) > MAX_HISTORY:
+        had.data *= np.random.default_rng(SEED).random(had.nnz) * lengths[row_of_entry(had)] < MAX_HISTORY
+        had.eliminate_zeros()
+    return had
+
+
+def _placed(links: sp.csr_matrix, numbers: np.ndarray, size: int) -> sp.csr_matrix:
+    return sp.csr_matrix((links.data, (numbers[row_of_entry(links)], numbers[links.indices])), (size, size))

@@ -1,0 +1,1 @@
+"""Descriptions without their boilerplate, and the listings that read alike."""

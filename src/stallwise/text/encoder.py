@@ -1,0 +1,55 @@
+"""Sentence embeddings from a pretrained encoder in ONNX."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from stallwise.arrays import Floats
+from stallwise.parallel import in_parallel
+from stallwise.text.pretrained import cached_vectors, equal_lengths, file_key, model_file
+from stallwise.warehouse import Session
+
+# The default of the setting text_encoder. Any other is trusted with any language.
+ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS, BATCH_TOKENS = 128, 512
+
+
+class Encoder:
+    def __init__(self, session: Session, model: str) -> None:
+        self._session = session
+        self._network_file = model_file(model, "onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+        self._tokenizer_file = model_file(model, "tokenizer.json")
+
+    def encode(self, texts: list[str], is_all: bool) -> Floats:
+        key = f"encoder/{file_key(self._network_file)}"
+        return cached_vectors(self._session, key, texts, self._mean_states, "Encoding listings", is_all)
+
+    def _mean_states(self, texts: list[str]) -> Floats:
+        network, names = self._network, [given.name for given in self._network.get_inputs()]
+
+        def run(ids: np.ndarray) -> Floats:
+            given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            return network.run(None, {name: given[name] for name in names})[0].mean(axis=1)
+
+        encoded = self._tokenizer.encode_batch([text[: 20 * MAX_TOKENS] for text in texts])
+        places, batches = zip(*equal_lengths([text.ids for text in encoded], BATCH_TOKENS), strict=True)
+        return np.vstack(in_parallel(run, batches))[np.argsort(np.concatenate(places))]
+
+    @cached_property
+    def _network(self) -> Any:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # Batches go to the cores whole.
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        return onnxruntime.InferenceSession(str(self._network_file), options, providers=["CPUExecutionProvider"])
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
+        tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer.no_padding()
+        return tokenizer

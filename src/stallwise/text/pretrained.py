@@ -1,0 +1,100 @@
+"""Pretrained models' files, and their answers, which are kept by text so that none is computed twice."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.arrays import Floats, Integers, positions
+from stallwise.errors import UserError
+from stallwise.progress import REPEAT_SECONDS, log, step
+from stallwise.warehouse import Session, state_transaction
+
+# What is computed is saved after each so many texts, so that an interrupted build loses little.
+SAVED_TEXTS = 512
+
+
+class Unreachable(UserError):
+    """The model is not on this machine, and cannot be fetched."""
+
+
+def model_file(model: str, *names: str) -> Path:
+    """The first of these files that the model has. `model` is a folder, or a name on the Hugging Face hub."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        for name in (name for name in names if (folder / name).is_file()):
+            return folder / name
+        raise UserError(f"The folder {model} holds no {' or '.join(names)}.")
+
+    from huggingface_hub import hf_hub_download
+
+    problem = ""
+    for is_offline, name in ((is_offline, name) for is_offline in (True, False) for name in names):
+        try:
+            with step(f"Fetching {model}"):
+                return Path(hf_hub_download(model, name, local_files_only=is_offline))
+        except Exception as error:  # the hub's and its HTTP library's errors share no base class
+            problem = type(error).__name__
+    raise Unreachable(
+        f"{model} is no folder, and could not be downloaded ({problem}), perhaps as this machine is offline"
+    )
+
+
+def file_key(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+
+
+def equal_lengths(token_ids: list[list[int]], most_tokens: int) -> Iterator[tuple[Integers, Integers]]:
+    """Batches of texts of one length, which need no padding: their places, and their tokens."""
+    lengths = np.array([len(ids) for ids in token_ids])
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        for batch in np.array_split(rows, -(-len(rows) // max(most_tokens // max(length, 1), 1))):
+            yield batch, np.array([token_ids[row] for row in batch])
+
+
+def cached_vectors(
+    session: Session,
+    key: str,
+    texts: list[str],
+    compute: Callable[[list[str]], Floats],
+    doing: str,
+    is_all: bool = True,
+) -> Floats:
+    """`key` is purpose/model. With `is_all`, what else is kept for that purpose is forgotten."""
+    hashes = pa.array([hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts], pa.string())
+    with state_transaction(session) as state:
+        state.register("wanted", pa.table({"text_hash": hashes}))
+        if is_all:
+            state.execute(
+                "delete from stallwise_state.text_vectors where split_part(model, '/', 1) = split_part($1, '/', 1) "
+                "and (model != $1 or text_hash not in (from wanted))",
+                [key],
+            )
+        query = "select text_hash, vector from stallwise_state.text_vectors semi join wanted using (text_hash) where model = ?"
+        tables = [state.execute(query, [key]).to_arrow_table()]
+    first = np.unique(positions(hashes, hashes))
+    missing = first[positions(hashes.take(first), tables[0]["text_hash"]) < 0]
+    # Texts of like length share a batch. The parts are taken in a mixed order, which makes the estimate fair.
+    by_length = missing[np.argsort([len(texts[at]) for at in missing], kind="stable")]
+    parts = [by_length[start : start + SAVED_TEXTS] for start in range(0, len(missing), SAVED_TEXTS)]
+    started = reported = time.monotonic()
+    for done, at in enumerate(np.random.default_rng(0).permutation(len(parts)), start=1):
+        vectors = compute([texts[row] for row in parts[at]]).astype(np.float32)
+        lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+        tables.append(pa.table({"text_hash": hashes.take(parts[at]), "vector": lists}).cast(tables[0].schema))
+        with state_transaction(session) as state:
+            state.register("computed", tables[-1])
+            state.execute("insert into stallwise_state.text_vectors select ?, * from computed", [key])
+        if (now := time.monotonic()) - reported > REPEAT_SECONDS / 2 and done < len(parts):
+            reported, minutes = now, (now - started) * (len(parts) / done - 1) / 60
+            log.info(
+                "%s: %.0f%% of %d texts, about %.1f min to go", doing, 100 * done / len(parts), len(missing), minutes
+            )
+    found = pa.concat_tables(tables)
+    vectors = found["vector"].combine_chunks().flatten().to_numpy().reshape(len(found), -1)
+    return vectors[positions(hashes, found["text_hash"])]

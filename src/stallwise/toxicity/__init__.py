@@ -1,0 +1,1 @@
+"""Toxic comments, for any set of labels."""
