@@ -15,7 +15,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint models macros tests
+	$(BIN)/sqlfluff lint models macros data_tests
 
 install: $(INSTALLED)
 

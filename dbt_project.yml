@@ -4,6 +4,7 @@ profile: stallwise
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 
 model-paths: [models, python_models]
+test-paths: [data_tests]
 clean-targets: [target, logs]
 
 # Settings go in `--vars` or under a `vars:` key here. models/settings.yml declares them.

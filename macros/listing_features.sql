@@ -8,7 +8,7 @@
         select
             list(attribute) filter (where kind = 'number') as number_names,
             list(attribute) filter (where kind = 'label') as label_names
-        from {{ ref('listing_attributes') }}
+        from {{ ref('stallwise', 'listing_attributes') }}
         where {{ is_used }}
     ),
 
@@ -28,7 +28,7 @@
                 'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
                 'shop': 'listings.shop_id',
             }) }} || {{ named_attributes('label_names', 'entry.value') }} as labels
-        from {{ ref('int_listings') }} as listings
+        from {{ ref('stallwise', 'int_listings') }} as listings
         {{ joins }}
         cross join attributes
         where {{ is_wanted }}

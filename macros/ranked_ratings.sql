@@ -9,6 +9,6 @@
         rating_high,
         row_number() over (order by adjusted_rating desc, rated_id asc)::integer as rank,
         posterior_votes
-    from {{ ref('scored_ratings') }}
+    from {{ ref('stallwise', 'scored_ratings') }}
     where level = '{{ level }}'
 {%- endmacro %}

@@ -44,6 +44,6 @@
         'ratings', 'prices', 'price_suggestions', 'price_regressions', 'deals', 'topics', 'similar_listings', 'toxicity',
         'recommendations', 'shops'
     ] -%}
-        {%- do ref('fit_' ~ analysis) -%}
+        {%- do ref('stallwise', 'fit_' ~ analysis) -%}
     {%- endfor -%}
 {%- endmacro %}

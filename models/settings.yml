@@ -186,7 +186,7 @@ sources:
           - name: word_vectors_path
             data_type: varchar
             description: >-
-              A GloVe text file, plain or .gz, for the LSTM's words. Unset, vectors are trained on the comments.
+              A GloVe text file, plain or .gz, whose vectors the LSTM gets beside those trained on the comments.
           - name: toxicity_model
             data_type: varchar
             description: >-
@@ -239,6 +239,21 @@ sources:
             data_type: integer
             description: Stored models kept for each fit and data set, beside the one in use and the pinned ones.
             config: {meta: {default: 3, min: 1, max: 100}}
+          - name: max_drift
+            data_type: double
+            description: The population stability index, beyond chance, above which `drift` warns.
+            config: {meta: {default: 0.2, min: 0}}
+          - name: publish
+            data_type: varchar
+            description: >-
+              What a passing build publishes. `parquet` adds a file for each table. `auto` is `duckdb`, but `none` in a
+              host project.
+            config: {meta: {default: auto, choices: [auto, none, duckdb, parquet]}}
+          - name: standalone
+            data_type: boolean
+            description: >-
+              Whether Stallwise, as a package, has the project to itself and so behaves as the root project does.
+            config: {meta: {default: false, choices: [true, false]}}
           - name: ratings_method
             data_type: varchar
             description: >-

@@ -12,6 +12,9 @@
         {% endif %}
         {% do ensure_run_views() %}
     {% endif %}
+    {% if execute and flags.WHICH in ('run', 'build', 'test', 'retry') %}
+        {% do finish_run(results) %}
+    {% endif %}
 {% endmacro %}
 
 {% macro stamp_marts(marts) %}

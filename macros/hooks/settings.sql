@@ -5,7 +5,7 @@
 {# Every setting's value: the user's or its default. Stops at the first that is unknown or ill-typed. #}
 {% macro checked_settings() %}
     {% set command_line = invocation_args_dict.get('vars', {}) %}
-    {% if project_name == 'stallwise' %}
+    {% if is_standalone() %}
         {% do refuse_unknown_settings((command_line | list) + project_var_names()) %}
     {% endif %}
 

@@ -19,7 +19,12 @@
         {% endif %}
         {% do check_pinned_runs(settings.pinned_runs) %}
         {% do write_settings(settings) %}
+        {% do strike_out_selected() %}
     {% endif %}
+{% endmacro %}
+
+{% macro is_standalone() %}
+    {{ return(project_name == 'stallwise' or var('standalone', false)) }}
 {% endmacro %}
 
 {% macro is_demo(settings) %}

@@ -1,5 +1,5 @@
 with attributes as (
-    select * from {{ ref('int_attribute_values') }}
+    select * from {{ ref('stallwise', 'int_attribute_values') }}
 ),
 
 targets as (
@@ -9,7 +9,7 @@ targets as (
         coalesce(
             deal_outcome, case when count(sold_at) over () > 0 then (sold_at is not null)::double end
         ) as outcome
-    from {{ ref('stg_listings') }}
+    from {{ ref('stallwise', 'stg_listings') }}
 ),
 
 totals as (

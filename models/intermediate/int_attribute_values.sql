@@ -3,7 +3,7 @@ with entries as (
         listing_id,
         unnest(map_keys(attributes)) as attribute,
         unnest(map_values(attributes)) as label
-    from {{ ref('stg_listings') }}
+    from {{ ref('stallwise', 'stg_listings') }}
 )
 
 select

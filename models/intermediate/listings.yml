@@ -7,3 +7,6 @@ models:
 
   - name: int_attribute_profiles
     description: One row for each attribute, with what its values look like and how closely they follow each target.
+
+  - name: int_profiles
+    description: One row for each fit, column of its inputs or scores, and bin, with today's rows.

@@ -1,5 +1,7 @@
 models:
   - name: input_models
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row for each input that is a dbt model, which this makes dbt build first.
 
   - name: stg_listings
@@ -75,10 +77,10 @@ unit_tests:
   - name: html_goes_and_text_that_looks_like_it_stays
     model: stg_descriptions
     given:
-      - input: ref('html_entities')
+      - input: ref('stallwise', 'html_entities')
         format: sql
         rows: "select map {'&amp;': '&', '&lt;': '<'} as entities"
-      - input: ref('checked_descriptions')
+      - input: ref('stallwise', 'checked_descriptions')
         rows:
           - {verdict: loaded, listing_id: a, description: '<P class="x">Salt &amp;  <b>pep</b>per</P><br />Caf&#233; &#x2605;'}
           - {verdict: loaded, listing_id: b, description: "Fits <S> and <M>, I <3 it, 2<p and q>1, R&D; &amp;lt;"}
@@ -92,9 +94,9 @@ unit_tests:
   - name: a_purchase_takes_its_shop_from_the_listing
     model: stg_purchases
     given:
-      - input: ref('stg_listings')
+      - input: ref('stallwise', 'stg_listings')
         rows: [{listing_id: x, shop_id: listed}]
-      - input: ref('checked_purchases')
+      - input: ref('stallwise', 'checked_purchases')
         rows:
           - {verdict: loaded, user_id: a, listing_id: x}
           - {verdict: loaded, user_id: b, listing_id: x, shop_id: given}

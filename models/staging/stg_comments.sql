@@ -1,4 +1,4 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_comments')) }}") }}
+{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_comments')) }}") }}
 
 select
     comments.comment_id,
@@ -7,6 +7,6 @@ select
     coalesce({{ plain_text('comments.text', 'html.entities') }}, '') as text,
     comments.posted_at,
     comments.labels
-from {{ ref('checked_comments') }} as comments
-cross join {{ ref('html_entities') }} as html
+from {{ ref('stallwise', 'checked_comments') }} as comments
+cross join {{ ref('stallwise', 'html_entities') }} as html
 where comments.verdict = 'loaded'

@@ -1,8 +1,8 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_descriptions')) }}") }}
+{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_descriptions')) }}") }}
 
 select
     descriptions.listing_id,
     {{ plain_text('descriptions.description', 'html.entities') }} as description
-from {{ ref('checked_descriptions') }} as descriptions
-cross join {{ ref('html_entities') }} as html
+from {{ ref('stallwise', 'checked_descriptions') }} as descriptions
+cross join {{ ref('stallwise', 'html_entities') }} as html
 where descriptions.verdict = 'loaded'

@@ -1,10 +1,10 @@
 {{ config(pre_hook=[
-    "{{ stop_on_many_rejections(ref('checked_listings')) }}",
-    "{{ stop_on_mixed_currencies(ref('checked_listings')) }}"
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_listings')) }}",
+    "{{ stop_on_mixed_currencies(ref('stallwise', 'checked_listings')) }}"
 ]) }}
 
 with listings as (
-    select * from {{ ref('checked_listings') }}
+    select * from {{ ref('stallwise', 'checked_listings') }}
     where verdict = 'loaded'
 ),
 
@@ -37,4 +37,4 @@ select
     ) as attributes
 from listings
 cross join settings
-cross join {{ ref('html_entities') }} as html
+cross join {{ ref('stallwise', 'html_entities') }} as html

@@ -1,4 +1,4 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_purchases')) }}") }}
+{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_purchases')) }}") }}
 
 select
     purchases.user_id,
@@ -9,6 +9,6 @@ select
     purchases.quantity,
     purchases.amount,
     purchases.status
-from {{ ref('checked_purchases') }} as purchases
-left join {{ ref('stg_listings') }} as listings on purchases.listing_id = listings.listing_id
+from {{ ref('stallwise', 'checked_purchases') }} as purchases
+left join {{ ref('stallwise', 'stg_listings') }} as listings on purchases.listing_id = listings.listing_id
 where purchases.verdict = 'loaded'

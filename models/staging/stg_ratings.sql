@@ -1,10 +1,10 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('checked_ratings')) }}") }}
+{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_ratings')) }}") }}
 
 with ratings as (
     select
         *,
         unnest(votes) as vote
-    from {{ ref('checked_ratings') }}
+    from {{ ref('stallwise', 'checked_ratings') }}
     where verdict = 'loaded'
 )
 
@@ -19,5 +19,5 @@ select
     ratings.rated_at,
     ratings.vote.rating = ratings.votes[1].rating as starts_row
 from ratings
-cross join {{ ref('rating_scale') }} as scale
-left join {{ ref('stg_listings') }} as listings on ratings.listing_id = listings.listing_id
+cross join {{ ref('stallwise', 'rating_scale') }} as scale
+left join {{ ref('stallwise', 'stg_listings') }} as listings on ratings.listing_id = listings.listing_id

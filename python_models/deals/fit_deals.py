@@ -8,5 +8,5 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    deal_examples = dbt.ref("int_deal_examples")
+    deal_examples = dbt.ref("stallwise", "int_deal_examples")
     return fit(session, Deals(read_settings(session), deal_examples))

@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_deals")
+    run = dbt.ref("stallwise", "fit_deals")
     return score(session, dbt.this, OVERALL_DRIVERS, run)

@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_deals")
-    deal_features = dbt.ref("int_deal_features")
+    run = dbt.ref("stallwise", "fit_deals")
+    deal_features = dbt.ref("stallwise", "int_deal_features")
     return score(session, dbt.this, PROBABILITIES, run, deal_features)

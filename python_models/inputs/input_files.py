@@ -7,5 +7,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    input_models = dbt.ref("input_models")
+    input_models = dbt.ref("stallwise", "input_models")
     return start_load(session, input_models)

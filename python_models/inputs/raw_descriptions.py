@@ -5,5 +5,5 @@ from stallwise.warehouse import Relation, Session
 
 
 def model(dbt: Any, session: Session) -> Relation:
-    input_files = dbt.ref("input_files")
+    input_files = dbt.ref("stallwise", "input_files")
     return read_input(session, input_files, "descriptions")

@@ -8,7 +8,7 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    priced_listings = dbt.ref("int_priced_listings")
-    price_columns = dbt.ref("int_price_columns")
-    price_column_profiles = dbt.ref("int_price_column_profiles")
+    priced_listings = dbt.ref("stallwise", "int_priced_listings")
+    price_columns = dbt.ref("stallwise", "int_price_columns")
+    price_column_profiles = dbt.ref("stallwise", "int_price_column_profiles")
     return fit(session, PriceRegressions(read_settings(session), priced_listings, price_columns, price_column_profiles))

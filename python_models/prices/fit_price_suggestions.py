@@ -8,5 +8,5 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    price_examples = dbt.ref("int_price_examples")
+    price_examples = dbt.ref("stallwise", "int_price_examples")
     return fit(session, PriceSuggestions(read_settings(session), price_examples))

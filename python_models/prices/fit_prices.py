@@ -8,5 +8,5 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    price_statistics = dbt.ref("int_price_statistics")
+    price_statistics = dbt.ref("stallwise", "int_price_statistics")
     return fit(session, CategoryPrices(read_settings(session), price_statistics))

@@ -1,5 +1,7 @@
 models:
   - name: fit_prices
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model of category prices.
     data_tests:
       - beats_baseline
@@ -14,6 +16,8 @@ models:
     description: One row for each model, category and value of the predictor.
 
   - name: fit_price_suggestions
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model of price suggestions.
     data_tests:
       - beats_baseline
@@ -22,6 +26,8 @@ models:
     description: One row for each listing, with its price, intervals and drivers.
 
   - name: fit_price_regressions
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model of the regressions.
     data_tests:
       - beats_baseline

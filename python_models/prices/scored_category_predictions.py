@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_prices")
-    predictor_values = dbt.ref("int_predictor_values")
+    run = dbt.ref("stallwise", "fit_prices")
+    predictor_values = dbt.ref("stallwise", "int_predictor_values")
     return score(session, dbt.this, PREDICTIONS, run, predictor_values)

@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_prices")
+    run = dbt.ref("stallwise", "fit_prices")
     return score(session, dbt.this, CATEGORIES, run)

@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_price_suggestions")
-    price_features = dbt.ref("int_price_features")
+    run = dbt.ref("stallwise", "fit_price_suggestions")
+    price_features = dbt.ref("stallwise", "int_price_features")
     return score(session, dbt.this, SUGGESTIONS, run, price_features)

@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_price_regressions")
+    run = dbt.ref("stallwise", "fit_price_regressions")
     return score(session, dbt.this, FITS, run)

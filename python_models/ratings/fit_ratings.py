@@ -8,7 +8,7 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    rating_tallies = dbt.ref("int_rating_tallies")
-    rating_scale = dbt.ref("rating_scale")
-    unused_ratings = dbt.ref("int_unused_ratings")
+    rating_tallies = dbt.ref("stallwise", "int_rating_tallies")
+    rating_scale = dbt.ref("stallwise", "rating_scale")
+    unused_ratings = dbt.ref("stallwise", "int_unused_ratings")
     return fit(session, Ratings(read_settings(session), rating_tallies, rating_scale, unused_ratings))

@@ -8,7 +8,7 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    interactions = dbt.ref("int_interactions")
-    recommendable_listings = dbt.ref("int_recommendable_listings")
-    users = dbt.ref("int_users")
+    interactions = dbt.ref("stallwise", "int_interactions")
+    recommendable_listings = dbt.ref("stallwise", "int_recommendable_listings")
+    users = dbt.ref("stallwise", "int_users")
     return fit(session, Recommendations(read_settings(session), interactions, recommendable_listings, users))

@@ -1,5 +1,7 @@
 models:
   - name: fit_recommendations
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model and its held-out metrics.
     data_tests:
       - beats_baseline

@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_recommendations")
-    recommendable_listings = dbt.ref("int_recommendable_listings")
+    run = dbt.ref("stallwise", "fit_recommendations")
+    recommendable_listings = dbt.ref("stallwise", "int_recommendable_listings")
     return score(session, dbt.this, RELATED, run, recommendable_listings)

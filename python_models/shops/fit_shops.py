@@ -8,7 +8,7 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    compared_shops = dbt.ref("int_compared_shops")
-    shop_visits = dbt.ref("int_shop_visits")
-    shared_buyers = dbt.ref("int_shared_buyers")
+    compared_shops = dbt.ref("stallwise", "int_compared_shops")
+    shop_visits = dbt.ref("stallwise", "int_shop_visits")
+    shared_buyers = dbt.ref("stallwise", "int_shared_buyers")
     return fit(session, Shops(read_settings(session), compared_shops, shop_visits, shared_buyers))

@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_shops")
+    run = dbt.ref("stallwise", "fit_shops")
     return score(session, dbt.this, SEGMENTS, run)

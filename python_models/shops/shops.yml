@@ -1,5 +1,7 @@
 models:
   - name: fit_shops
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model of shops.
     data_tests:
       - beats_baseline

@@ -8,5 +8,5 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    distinct_texts = dbt.ref("int_distinct_texts")
+    distinct_texts = dbt.ref("stallwise", "int_distinct_texts")
     return fit(session, SimilarListings(read_settings(session), distinct_texts, session))

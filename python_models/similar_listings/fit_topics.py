@@ -8,6 +8,6 @@ from stallwise.warehouse import Session, read_settings
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    distinct_sentences = dbt.ref("int_distinct_sentences")
-    boilerplate_cues = dbt.ref("stg_boilerplate_cues")
+    distinct_sentences = dbt.ref("stallwise", "int_distinct_sentences")
+    boilerplate_cues = dbt.ref("stallwise", "stg_boilerplate_cues")
     return fit(session, Topics(read_settings(session), distinct_sentences, boilerplate_cues))

@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_similar_listings")
-    distinct_texts = dbt.ref("int_distinct_texts")
+    run = dbt.ref("stallwise", "fit_similar_listings")
+    distinct_texts = dbt.ref("stallwise", "int_distinct_texts")
     return score(session, dbt.this, SIMILAR, run, distinct_texts)

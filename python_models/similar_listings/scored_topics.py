@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_topics")
+    run = dbt.ref("stallwise", "fit_topics")
     return score(session, dbt.this, TOPICS, run)

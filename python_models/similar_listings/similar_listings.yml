@@ -1,5 +1,7 @@
 models:
   - name: fit_topics
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored topics.
 
   - name: scored_sentences
@@ -9,6 +11,8 @@ models:
     description: One row for each topic.
 
   - name: fit_similar_listings
+    config:
+      meta: {recipe: "{{ env_var('STALLWISE_RECIPE', '') }}"}
     description: One row, with the run that holds the stored model of the chosen method.
     data_tests:
       - beats_baseline

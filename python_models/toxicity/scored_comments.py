@@ -6,6 +6,6 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_toxicity")
-    comment_texts = dbt.ref("int_comment_texts")
+    run = dbt.ref("stallwise", "fit_toxicity")
+    comment_texts = dbt.ref("stallwise", "int_comment_texts")
     return score(session, dbt.this, SCORES, run, comment_texts)

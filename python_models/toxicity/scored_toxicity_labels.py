@@ -6,5 +6,5 @@ from stallwise.warehouse import Session
 
 
 def model(dbt: Any, session: Session) -> Scores:
-    run = dbt.ref("fit_toxicity")
+    run = dbt.ref("stallwise", "fit_toxicity")
     return score(session, dbt.this, LABELS, run)

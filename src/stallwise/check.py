@@ -13,7 +13,9 @@ import duckdb
 import yaml
 
 from stallwise.progress import log
+from stallwise.warehouse import warehouse_path
 
+_TABLES = ("runs.model_runs", "inputs.input_summary", "inputs.rejected_rows")
 SECTIONS = {
     "Rows": """
         select format(
@@ -38,8 +40,8 @@ SECTIONS = {
         from {listing_attributes} group by verdict order by verdict desc
     """,
     "Analyses": """
-        select analysis, case when status = 'ready' then 'will run' else 'will be skipped: ' || reason end
-        from {model_runs} where is_latest and status in ('ready', 'skipped') order by analysis
+        select concat_ws(' ', analysis, part), case when status != 'skipped' then 'will run' else 'will be skipped: ' || reason end
+        from {model_runs} where is_latest and status != 'failed' order by 1
     """,
 }
 
@@ -50,7 +52,7 @@ def check(project: Path, settings: dict[str, Any]) -> bool:
     columns.addFilter(lambda record: record.levelno == logging.DEBUG)
     log.addHandler(columns)
     with tempfile.TemporaryDirectory() as folder:
-        real = Path(os.environ.get("STALLWISE_WAREHOUSE", "warehouse.duckdb"))
+        real = warehouse_path()
         warehouse = Path(folder, real.name)
         if real.exists() and _reads_warehouse(project, settings):
             shutil.copy(real, warehouse)
@@ -82,8 +84,8 @@ def _run(project: Path, settings: dict[str, Any], warehouse: Path) -> list[str]:
     os.environ["STALLWISE_CHECK_ONLY"] = "1"
     arguments = ["run", "--project-dir", str(project), "--profiles-dir", folder, "--profile", "stallwise"]
     arguments += ["--target-path", folder, "--log-path", folder, "--log-level", "none", "--log-level-file", "none"]
-    arguments += ["--no-write-json", "--vars", json.dumps(settings, default=str)]
-    outcome = dbtRunner().invoke([*arguments, "--select", "+model_runs", "+input_summary", "+rejected_rows"])
+    arguments += ["--no-write-json", "--no-send-anonymous-usage-stats", "--vars", json.dumps(settings, default=str)]
+    outcome = dbtRunner().invoke([*arguments, "--select", *(f"+stallwise.marts.{table}" for table in _TABLES)])
     _release()
     if outcome.exception:
         return [_plain(str(outcome.exception))]

@@ -9,6 +9,10 @@ import yaml
 
 from stallwise.check import check
 from stallwise.demo.files import WRITERS, Size, write_demo
+from stallwise.errors import UserError
+from stallwise.publishing.publish import FILE as PUBLISHED_FILE
+from stallwise.scaffold import write_project
+from stallwise.warehouse import warehouse_path
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -33,8 +37,41 @@ def main(arguments: list[str] | None = None) -> None:
     demo.add_argument("--seed", type=int, default=0, help="default: 0")
     demo.add_argument("--format", choices=WRITERS, default="csv", help="default: csv")
     demo.set_defaults(run=_demo_data, parser=demo)
+
+    summary = "make a dbt project that builds the demo, with every setting as a comment"
+    init = commands.add_parser("init", help=summary, description=summary)
+    init.add_argument("folder", type=Path, metavar="DIR", help="new or empty")
+    init.set_defaults(run=_init, parser=init)
+
+    summary = "write the published results as one HTML file that opens offline"
+    report = commands.add_parser("report", help=summary, description=summary)
+    report.add_argument("--output", type=Path, default=Path("report.html"), metavar="FILE", help="default: report.html")
+    report.add_argument("--published", type=Path, metavar="FILE", help="default: published.duckdb beside the warehouse")
+    report.set_defaults(run=_report, parser=report)
+
     options = parser.parse_args(arguments)
-    options.run(options)
+    try:
+        options.run(options)
+    except (OSError, UserError) as error:
+        options.parser.error(str(error))
+
+
+def _require_empty(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty. Name a new folder, so that no file is overwritten")
+
+
+def _init(options: argparse.Namespace) -> None:
+    _require_empty(options.folder)
+    write_project(options.folder)
+    print(f"Made a dbt project in {options.folder}. Run `dbt build` there for the demo, or set data_dir first.")
+
+
+def _report(options: argparse.Namespace) -> None:
+    from stallwise.report.page import write_report
+
+    write_report(options.published or warehouse_path().with_name(PUBLISHED_FILE), options.output)
+    print(f"Wrote {options.output}.")
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -56,11 +93,7 @@ def _demo_data(options: argparse.Namespace) -> None:
     if not 0 < options.scale < 1e6 or options.seed < 0 or any(count < 1 for count in given.values()):
         options.parser.error("the scale and the counts must be above 0, and the seed at least 0")
     size = Size(**{name: max(1, round(count * options.scale)) for name, count in vars(Size()).items()} | given)
-    try:
-        # The demo's file names are those of real inputs.
-        if options.folder.exists() and any(options.folder.iterdir()):
-            options.parser.error(f"{options.folder} is not empty. Name a new folder, so that no file is overwritten")
-        write_demo(options.folder, size, options.seed, options.format)
-    except OSError as error:
-        options.parser.error(str(error))
+    # The demo's file names are those of real inputs.
+    _require_empty(options.folder)
+    write_demo(options.folder, size, options.seed, options.format)
     print(f"Wrote a synthetic marketplace to {options.folder}. Build it with data_dir set to that folder.")

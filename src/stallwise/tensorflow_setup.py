@@ -26,6 +26,16 @@ class Adam:
         rate = self._rate * (1 + tf.cos(math.pi * (step - 1) / self._steps)) / 2
         gradients = tape.gradient(loss, self._variables)
         for variable, (mean, square), gradient in zip(self._variables, self._moments, gradients, strict=True):
+            if isinstance(gradient, tf.IndexedSlices):
+                # Of a large table of vectors, only the rows that the batch used move.
+                rows, place = tf.unique(gradient.indices)
+                sums = tf.math.unsorted_segment_sum(gradient.values, place, tf.size(rows))
+                means, squares = 0.9 * tf.gather(mean, rows) + 0.1 * sums, 0.999 * tf.gather(square, rows) + 0.001 * sums**2
+                mean.scatter_update(tf.IndexedSlices(means, rows))
+                square.scatter_update(tf.IndexedSlices(squares, rows))
+                size = rate * tf.sqrt(1 - 0.999**step) / (1 - 0.9**step)
+                variable.scatter_sub(tf.IndexedSlices(size * means / (tf.sqrt(squares) + 1e-7), rows))
+                continue
             tf.raw_ops.ResourceApplyAdam(
                 var=variable.handle,
                 m=mean.handle,
@@ -36,5 +46,5 @@ class Adam:
                 beta1=0.9,
                 beta2=0.999,
                 epsilon=1e-7,
-                grad=tf.convert_to_tensor(gradient),
+                grad=gradient,
             )

@@ -1,13 +1,16 @@
 """The library's side of a dbt Python model: the settings, the state tables' connection and dbt's log."""
 
 import logging
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
+from stallwise.code_version import digest
 from stallwise.errors import UserError
 from stallwise.progress import log
 
@@ -31,6 +34,11 @@ log.addHandler(_DbtLog(logging.INFO))
 log.setLevel(logging.DEBUG)
 # A library that gives the root logger a handler would have every line printed twice.
 log.propagate = False
+
+
+def warehouse_path() -> Path:
+    """As profiles.yml has it."""
+    return Path(os.environ.get("STALLWISE_WAREHOUSE", "warehouse.duckdb"))
 
 
 def read_settings(session: Session) -> Settings:
@@ -68,6 +76,11 @@ def stream(session: Session, relation: Relation, batch_rows: int) -> Iterator[pa
                 yield pa.Table.from_batches([batch])
 
     return batches(session.cursor())
+
+
+def data_fingerprint(relations: Iterable[Relation]) -> str:
+    """The same in any row order. A DuckDB release may change hash(), which costs one refit."""
+    return digest([(rows.columns, rows.aggregate("sum(hash(row(*columns(*))))").fetchall()) for rows in relations])
 
 
 def quoted(name: str) -> str:

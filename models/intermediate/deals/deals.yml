@@ -17,7 +17,7 @@ unit_tests:
     given:
       - input: source('stallwise_settings', 'settings')
         rows: [{deal_horizon_days: 10}]
-      - input: ref('stg_listings')
+      - input: ref('stallwise', 'stg_listings')
         rows:
           - {listing_id: sold_on_the_last_day, listed_at: "2024-01-01", sold_at: "2024-01-11"}
           - {listing_id: sold_late, listed_at: "2024-01-01", sold_at: "2024-01-12"}

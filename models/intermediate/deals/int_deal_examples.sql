@@ -4,6 +4,6 @@ select
     features.*,
     outcomes.outcome as target,
     folds.fold
-from {{ ref('int_deal_features') }} as features
-inner join {{ ref('int_deal_folds') }} as folds on features.listing_id = folds.listing_id
-inner join {{ ref('int_deal_outcomes') }} as outcomes on features.listing_id = outcomes.listing_id
+from {{ ref('stallwise', 'int_deal_features') }} as features
+inner join {{ ref('stallwise', 'int_deal_folds') }} as folds on features.listing_id = folds.listing_id
+inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on features.listing_id = outcomes.listing_id

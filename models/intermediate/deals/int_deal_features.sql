@@ -1,5 +1,5 @@
 {% set is_wanted %}
-    exists (from {{ ref('int_deal_outcomes') }} where outcome is not null)
+    exists (from {{ ref('stallwise', 'int_deal_outcomes') }} where outcome is not null)
     and (select deals_method != 'none' from {{ source('stallwise_settings', 'settings') }})
 {% endset %}
 
@@ -14,5 +14,5 @@
         'hour': 'hour(listings.listed_at)',
         'month': 'month(listings.listed_at)',
     },
-    joins='left join ' ~ ref('scored_price_suggestions') ~ ' as suggestions using (listing_id)'
+    joins='left join ' ~ ref('stallwise', 'scored_price_suggestions') ~ ' as suggestions using (listing_id)'
 ) }}

@@ -3,8 +3,8 @@ with known as (
         listings.listing_id,
         listings.listed_at,
         {{ copy_key("concat(listings.title, listings.description)", 'listings.listing_id') }} as copy_key
-    from {{ ref('int_listings') }} as listings
-    inner join {{ ref('int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
+    from {{ ref('stallwise', 'int_listings') }} as listings
+    inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
     where outcomes.outcome is not null
 ),
 

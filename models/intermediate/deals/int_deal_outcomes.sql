@@ -1,5 +1,5 @@
 with listings as (
-    select * from {{ ref('stg_listings') }}
+    select * from {{ ref('stallwise', 'stg_listings') }}
 ),
 
 settings as (

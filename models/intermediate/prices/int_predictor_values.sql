@@ -7,5 +7,5 @@ from (
             when count(distinct x) <= 5 then list(distinct x) filter (where x is not null)
             else quantile_disc(x, [0.1, 0.5, 0.9])
         end as chosen
-    from {{ ref('int_price_predictors') }}
+    from {{ ref('stallwise', 'int_price_predictors') }}
 )

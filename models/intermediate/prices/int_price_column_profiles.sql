@@ -1,13 +1,13 @@
 with profiles as (
     select
         given.name,
-        count(*) / (select count(*) from {{ ref('int_priced_listings') }}) as coverage,
+        count(*) / (select count(*) from {{ ref('stallwise', 'int_priced_listings') }}) as coverage,
         count(distinct given.label) as value_count,
         count(given.number) > 0 as has_numbers,
         -- Rounded, so that the order of the rows cannot change the formulas.
         round(coalesce(nullif(abs(corr(given.number, prices.log_price)), 'nan'), 0), 6) as strength
-    from {{ ref('int_price_columns') }} as given
-    inner join {{ ref('int_priced_listings') }} as prices on given.listing_id = prices.listing_id
+    from {{ ref('stallwise', 'int_price_columns') }} as given
+    inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on given.listing_id = prices.listing_id
     group by given.name
 )
 
@@ -20,4 +20,4 @@ select
     and profiles.value_count > 1
     and coalesce(attributes.is_used_for_prices, profiles.name in ('department', 'seller_pays_shipping')) as is_usable
 from profiles
-left join {{ ref('listing_attributes') }} as attributes on profiles.name = attributes.attribute
+left join {{ ref('stallwise', 'listing_attributes') }} as attributes on profiles.name = attributes.attribute

@@ -12,14 +12,14 @@ with own as (
             '{{ name }}' as name,
             {{ label }} as label,
             {{ 'seller_pays_shipping::double' if name == 'seller_pays_shipping' else 'null::double' }} as number
-        from {{ ref('stg_listings') }}
+        from {{ ref('stallwise', 'stg_listings') }}
         where not map_contains(attributes, '{{ name }}')
         union all
     {% endfor %}
-    select * from {{ ref('int_attribute_values') }}
+    select * from {{ ref('stallwise', 'int_attribute_values') }}
 )
 
 select own.*
 from own
-inner join {{ ref('int_priced_listings') }} as prices on own.listing_id = prices.listing_id
+inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on own.listing_id = prices.listing_id
 where own.label is not null

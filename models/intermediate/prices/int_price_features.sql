@@ -1,5 +1,5 @@
 {% set is_wanted %}
-    exists (from {{ ref('int_priced_listings') }})
+    exists (from {{ ref('stallwise', 'int_priced_listings') }})
     and (select prices_method != 'none' from {{ source('stallwise_settings', 'settings') }})
 {% endset %}
 

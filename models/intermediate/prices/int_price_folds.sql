@@ -8,8 +8,8 @@ with priced as (
             'listings.listing_id'
         ) }} as copy_key,
         count(*) over (partition by listings.shop_id) as shop_size
-    from {{ ref('int_listings') }} as listings
-    inner join {{ ref('int_priced_listings') }} as prices on listings.listing_id = prices.listing_id
+    from {{ ref('stallwise', 'int_listings') }} as listings
+    inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on listings.listing_id = prices.listing_id
     where not prices.is_placeholder
 ),
 

@@ -1,4 +1,4 @@
-{{ config(pre_hook="{{ stop_on_unknown_predictor(ref('int_attribute_values'), ref('stg_listings')) }}") }}
+{{ config(pre_hook="{{ stop_on_unknown_predictor(ref('stallwise', 'int_attribute_values'), ref('stallwise', 'stg_listings')) }}") }}
 
 with settings as (
     select lower(price_predictor) as predictor from {{ source('stallwise_settings', 'settings') }}
@@ -12,8 +12,8 @@ select
         else attributes.number
     end as x,
     ln(listings.price) as y
-from {{ ref('stg_listings') }} as listings
+from {{ ref('stallwise', 'stg_listings') }} as listings
 cross join settings
-left join {{ ref('int_attribute_values') }} as attributes
+left join {{ ref('stallwise', 'int_attribute_values') }} as attributes
     on listings.listing_id = attributes.listing_id and settings.predictor = attributes.attribute
 where listings.price > 0

@@ -1,5 +1,5 @@
 with priced as (
-    select * from {{ ref('int_price_predictors') }}
+    select * from {{ ref('stallwise', 'int_price_predictors') }}
 ),
 
 -- An unknown predictor takes the mean, so that the listing's price still counts for its category.

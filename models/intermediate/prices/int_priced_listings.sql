@@ -5,7 +5,7 @@ with priced as (
         ln(1 + price) as log_price,
         regexp_matches(floor(price)::varchar, '999|^123|^111|^[01]\.') as looks_typed_in,
         count(*) over (partition by category) as category_size
-    from {{ ref('stg_listings') }}
+    from {{ ref('stallwise', 'stg_listings') }}
     where price is not null
 ),
 

@@ -1,1 +1,1 @@
-select min(left_out) as reason from {{ ref('checked_ratings') }}
+select min(left_out) as reason from {{ ref('stallwise', 'checked_ratings') }}

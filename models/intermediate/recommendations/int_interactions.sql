@@ -8,9 +8,9 @@ with events as (
         had.rating_share,
         epoch(had.first_at) as first_at,
         users.user_key
-    from {{ ref('int_user_listings') }} as had
-    inner join {{ ref('int_users') }} as users on had.user_id = users.user_id
-    inner join {{ ref('int_recommendable_listings') }} as listings on had.listing_id = listings.listing_id
+    from {{ ref('stallwise', 'int_user_listings') }} as had
+    inner join {{ ref('stallwise', 'int_users') }} as users on had.user_id = users.user_id
+    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on had.listing_id = listings.listing_id
 ),
 
 -- With dates, the latest tenth of the events is held out, unless most share a day.

@@ -3,10 +3,10 @@ select
     others.listing_number,
     fresh.listing_number as new_number,
     pairs.similarity
-from {{ ref('similar_listings') }} as pairs
-inner join {{ ref('int_recommendable_listings') }} as fresh on pairs.listing_id = fresh.listing_id
-inner join {{ ref('int_recommendable_listings') }} as others on pairs.similar_listing_id = others.listing_id
+from {{ ref('stallwise', 'similar_listings') }} as pairs
+inner join {{ ref('stallwise', 'int_recommendable_listings') }} as fresh on pairs.listing_id = fresh.listing_id
+inner join {{ ref('stallwise', 'int_recommendable_listings') }} as others on pairs.similar_listing_id = others.listing_id
 where
     fresh.is_active
     and pairs.similarity > 0
-    and fresh.listing_number not in (select had.listing_number from {{ ref('int_interactions') }} as had)
+    and fresh.listing_number not in (select had.listing_number from {{ ref('stallwise', 'int_interactions') }} as had)

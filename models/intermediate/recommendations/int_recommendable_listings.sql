@@ -1,7 +1,7 @@
 with ids as (
-    select listing_id from {{ ref('stg_listings') }}
+    select listing_id from {{ ref('stallwise', 'stg_listings') }}
     union distinct
-    select listing_id from {{ ref('int_user_listings') }}
+    select listing_id from {{ ref('stallwise', 'int_user_listings') }}
 )
 
 select
@@ -13,4 +13,4 @@ select
     coalesce(listings.is_active, true) as is_active,
     coalesce(listings.listed_at > max(listings.listed_at) over () - interval '30 days', false) as is_recent
 from ids
-left join {{ ref('stg_listings') }} as listings on ids.listing_id = listings.listing_id
+left join {{ ref('stallwise', 'stg_listings') }} as listings on ids.listing_id = listings.listing_id

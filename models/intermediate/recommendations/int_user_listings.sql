@@ -4,7 +4,7 @@ with events as (
         listing_id,
         rating,
         rated_at as happened_at
-    from {{ ref('stg_ratings') }}
+    from {{ ref('stallwise', 'stg_ratings') }}
     where vote_count > 0
     union all
     select
@@ -12,7 +12,7 @@ with events as (
         listing_id,
         null as rating,
         purchased_at as happened_at
-    from {{ ref('stg_purchases') }}
+    from {{ ref('stallwise', 'stg_purchases') }}
 )
 
 select
@@ -24,6 +24,6 @@ select
         as rating_share,
     min(events.happened_at) as first_at
 from events
-cross join {{ ref('rating_scale') }} as scale
+cross join {{ ref('stallwise', 'rating_scale') }} as scale
 where events.user_id is not null and events.listing_id is not null
 group by events.user_id, events.listing_id

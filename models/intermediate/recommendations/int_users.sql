@@ -1,8 +1,8 @@
 -- One who has only rated or bought from a shop has no history of listings, and gets the best sellers.
 with ids as (
-    select user_id from {{ ref('stg_ratings') }}
+    select user_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
-    select user_id from {{ ref('stg_purchases') }}
+    select user_id from {{ ref('stallwise', 'stg_purchases') }}
 )
 
 select

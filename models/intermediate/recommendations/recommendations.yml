@@ -18,15 +18,15 @@ unit_tests:
   - name: a_low_rating_is_no_endorsement
     model: int_user_listings
     given:
-      - input: ref('rating_scale')
+      - input: ref('stallwise', 'rating_scale')
         rows: [{rating_min: 1, rating_max: 5}]
-      - input: ref('stg_purchases')
+      - input: ref('stallwise', 'stg_purchases')
         rows:
           - {user_id: u, listing_id: bought}
           - {user_id: u, listing_id: bought}
           - {user_id: u, listing_id: regretted}
           - {user_id: u, shop_id: s}
-      - input: ref('stg_ratings')
+      - input: ref('stallwise', 'stg_ratings')
         rows:
           - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1}
           - {user_id: u, listing_id: middling, rating: 3, vote_count: 1}

@@ -2,7 +2,7 @@ with shops as (
     select
         shop_id,
         count(distinct user_id) as buyer_count
-    from {{ ref('stg_purchases') }}
+    from {{ ref('stallwise', 'stg_purchases') }}
     where shop_id is not null
     group by shop_id
 ),
@@ -15,7 +15,7 @@ compared as (
         shops.buyer_count > buyers.total / 2 as is_common,
         is_common and count(*) filter (where not is_common) over () >= 20 as is_ubiquitous
     from shops
-    cross join (select count(distinct user_id) as total from {{ ref('stg_purchases') }}) as buyers
+    cross join (select count(distinct user_id) as total from {{ ref('stallwise', 'stg_purchases') }}) as buyers
     cross join {{ source('stallwise_settings', 'settings') }} as settings
     where shops.buyer_count >= settings.shop_min_buyers and settings.shops_method != 'none'
 )

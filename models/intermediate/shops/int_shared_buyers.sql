@@ -6,7 +6,7 @@ with visits as (
     select
         *,
         1000000000 // shop_count as billionths
-    from {{ ref('int_shop_visits') }}
+    from {{ ref('stallwise', 'int_shop_visits') }}
     where shop_count <= 2000
 )
 

@@ -3,8 +3,8 @@ with visits as (
         purchases.user_id,
         shops.shop_number,
         shops.is_anchor
-    from {{ ref('stg_purchases') }} as purchases
-    inner join {{ ref('int_compared_shops') }} as shops on purchases.shop_id = shops.shop_id
+    from {{ ref('stallwise', 'stg_purchases') }} as purchases
+    inner join {{ ref('stallwise', 'int_compared_shops') }} as shops on purchases.shop_id = shops.shop_id
 ),
 
 buyers as (

@@ -12,7 +12,7 @@ unit_tests:
   - name: a_buyer_counts_as_one_over_their_number_of_shops
     model: int_shared_buyers
     given:
-      - input: ref('int_shop_visits')
+      - input: ref('stallwise', 'int_shop_visits')
         format: sql
         rows: |
           select *, 'train' as split

@@ -1,5 +1,5 @@
 select
     sentence_key,
     any_value(sentence) as sentence
-from {{ ref('int_sentences') }}
+from {{ ref('stallwise', 'int_sentences') }}
 group by sentence_key

@@ -1,4 +1,4 @@
 {{ config(materialized='view') }}
 
-select * exclude (stands_for_copies) from {{ ref('int_listing_texts') }}
+select * exclude (stands_for_copies) from {{ ref('stallwise', 'int_listing_texts') }}
 where stands_for_copies

@@ -5,8 +5,8 @@ with texts as (
         listings.category,
         listings.is_active,
         concat_ws(chr(10), listings.title, coalesce(cleaned.clean_description, listings.description)) as text
-    from {{ ref('int_listings') }} as listings
-    left join {{ ref('clean_descriptions') }} as cleaned on listings.listing_id = cleaned.listing_id
+    from {{ ref('stallwise', 'int_listings') }} as listings
+    left join {{ ref('stallwise', 'clean_descriptions') }} as cleaned on listings.listing_id = cleaned.listing_id
     where (select similar_listings_method != 'none' from {{ source('stallwise_settings', 'settings') }})
 ),
 

@@ -8,7 +8,7 @@ with split as (
             description,
             '((?:[!?]|\pL{3}\.)[.!?")]*) +|([。！？])|(\.[")]?) +(\p{Lu})', e'\\1\\2\\3\n\\4', 'g'
         ), chr(10)) as sentences
-    from {{ ref('int_listings') }}
+    from {{ ref('stallwise', 'int_listings') }}
     where
         description is not null
         and (select similar_listings_method != 'none' from {{ source('stallwise_settings', 'settings') }})

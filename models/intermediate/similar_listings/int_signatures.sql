@@ -4,7 +4,7 @@ with shops as (
         shop_id,
         count(distinct listing_id) as listing_count,
         count(category) = 0 as has_no_categories
-    from {{ ref('int_sentences') }}
+    from {{ ref('stallwise', 'int_sentences') }}
     where shop_id is not null
     group by shop_id
     having count(distinct listing_id) >= 5
@@ -14,7 +14,7 @@ repeated as (
     select
         sentences.shop_id,
         sentences.sentence_key
-    from {{ ref('int_sentences') }} as sentences
+    from {{ ref('stallwise', 'int_sentences') }} as sentences
     inner join shops on sentences.shop_id = shops.shop_id
     group by sentences.shop_id, sentences.sentence_key, shops.listing_count, shops.has_no_categories
     having

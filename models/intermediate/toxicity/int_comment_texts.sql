@@ -3,4 +3,4 @@
 select
     comment_id,
     text
-from {{ ref('stg_comments') }}
+from {{ ref('stallwise', 'stg_comments') }}

@@ -1,1 +1,1 @@
-select count(*) > 0 as has_comments from {{ ref('stg_comments') }}
+select count(*) > 0 as has_comments from {{ ref('stallwise', 'stg_comments') }}

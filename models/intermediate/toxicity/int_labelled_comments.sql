@@ -4,7 +4,7 @@ with labelled as (
         text,
         labels,
         {{ copy_key('text', 'comment_id') }} as copy_key
-    from {{ ref('stg_comments') }}
+    from {{ ref('stallwise', 'stg_comments') }}
     where list_count(map_values(labels)) > 0
 )
 

@@ -2,7 +2,7 @@ with binned as (
     select
         *,
         ntile(10) over (order by deal_probability, listing_id)::integer as tenth
-    from {{ ref('deal_probabilities') }}
+    from {{ ref('stallwise', 'deal_probabilities') }}
     where known_outcome is not null
 )
 

@@ -8,9 +8,9 @@ with sampled as (
             { 'key': 'title_length', 'value': length(title) },
             { 'key': 'description_length', 'value': length(description) }
         ] as numbers
-    from {{ ref('int_deal_examples') }}
+    from {{ ref('stallwise', 'int_deal_examples') }}
     where
-        {{ stable_hash('listing_id') }} % (select 1 + count(*) // {{ most_listings }} from {{ ref('int_deal_folds') }}) = 0
+        {{ stable_hash('listing_id') }} % (select 1 + count(*) // {{ most_listings }} from {{ ref('stallwise', 'int_deal_folds') }}) = 0
 ),
 
 entries as (

@@ -6,11 +6,11 @@ with listings as (
         listings.description is not null as has_description,
         -- Each band of lengths is twice as wide as the one before.
         floor(log2(greatest(length(listings.description), 16) / 16))::integer as band
-    from {{ ref('int_listings') }} as listings
-    inner join {{ ref('int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
+    from {{ ref('stallwise', 'int_listings') }} as listings
+    inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
     where
         exists (
-            select 1 from {{ ref('fit_deals') }} as run
+            select 1 from {{ ref('stallwise', 'fit_deals') }} as run
             where run.model_run_id is not null
         )
 ),

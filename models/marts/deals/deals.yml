@@ -14,16 +14,16 @@ models:
           name: deal_probabilities_covers_every_listing
           arguments:
             total: count(*)
-            source: ref('stg_listings')
+            source: ref('stallwise', 'stg_listings')
             source_total: count(*)
-            fit: ref('fit_deals')
+            fit: ref('stallwise', 'fit_deals')
     columns:
       - name: listing_id
         data_type: varchar
         description: The listing.
         data_tests:
           - relationships:
-              arguments: {to: ref('stg_listings'), field: listing_id}
+              arguments: {to: "ref('stallwise', 'stg_listings')", field: listing_id}
       - name: deal_probability
         data_type: double
         description: From 0 to 1. Where the outcome is known, it comes from a model fitted without this listing.

@@ -1,1 +1,1 @@
-{{ listing_drivers(ref('scored_deals')) }}
+{{ listing_drivers(ref('stallwise', 'scored_deals')) }}

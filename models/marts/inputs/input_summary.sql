@@ -10,7 +10,7 @@ with verdicts as (
             string_agg(distinct left_out, '; ' order by left_out) as left_out_reason,
             sum(len(unreadable_columns)) filter (where verdict = 'loaded') as values_unreadable,
             list(distinct unreadable_columns) filter (where verdict = 'loaded') as unreadable_columns
-        from {{ ref('checked_' ~ input) }}
+        from {{ ref('stallwise', 'checked_' ~ input) }}
         group by file
         {{ 'union all' if not loop.last }}
     {% endfor %}
@@ -23,7 +23,7 @@ rows_read as (
             '{{ input }}' as input,
             file,
             count(*) as row_count
-        from {{ ref('raw_' ~ input) }}
+        from {{ ref('stallwise', 'raw_' ~ input) }}
         group by file
         {{ 'union all' if not loop.last }}
     {% endfor %}
@@ -44,7 +44,7 @@ select
         as unreadable_columns,
     coalesce(verdicts.rows_left_out, 0) as rows_left_out,
     verdicts.left_out_reason
-from {{ ref('input_files') }} as files
+from {{ ref('stallwise', 'input_files') }} as files
 left join rows_read on files.input = rows_read.input and files.file = rows_read.file
 left join verdicts on files.input = verdicts.input and files.file = verdicts.file
 where not ends_with(files.input, '(joined)')

@@ -12,7 +12,7 @@ profiles as (
         *,
         regexp_matches(attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
         case when number_share < 0.95 or (is_named_id and value_count > 20) then 'label' else 'number' end as kind
-    from {{ ref('int_attribute_profiles') }}
+    from {{ ref('stallwise', 'int_attribute_profiles') }}
 ),
 
 judged as (

@@ -2,7 +2,7 @@ with totals as (
     select
         count(*) as listing_count,
         count(columns(* exclude (listing_id, attributes, is_active)))
-    from {{ ref('int_listings') }}
+    from {{ ref('stallwise', 'int_listings') }}
 ),
 
 known as (
@@ -15,7 +15,7 @@ known as (
     select
         attribute as column_name,
         listing_count as known_count
-    from {{ ref('listing_attributes') }}
+    from {{ ref('stallwise', 'listing_attributes') }}
 )
 
 select

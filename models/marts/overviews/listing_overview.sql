@@ -1,16 +1,16 @@
 with ids as (
-    select listing_id from {{ ref('stg_listings') }}
+    select listing_id from {{ ref('stallwise', 'stg_listings') }}
     union distinct
-    select listing_id from {{ ref('stg_ratings') }}
+    select listing_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
-    select listing_id from {{ ref('stg_purchases') }}
+    select listing_id from {{ ref('stallwise', 'stg_purchases') }}
 ),
 
 sales as (
     select
         listing_id,
         count(*) as purchase_count
-    from {{ ref('stg_purchases') }}
+    from {{ ref('stallwise', 'stg_purchases') }}
     group by listing_id
 ),
 
@@ -19,8 +19,8 @@ comments as (
         comments.listing_id,
         count(*) as comment_count,
         count(queue.comment_id) as flagged_comment_count
-    from {{ ref('stg_comments') }} as comments
-    left join {{ ref('moderation_queue') }} as queue on comments.comment_id = queue.comment_id
+    from {{ ref('stallwise', 'stg_comments') }} as comments
+    left join {{ ref('stallwise', 'moderation_queue') }} as queue on comments.comment_id = queue.comment_id
     group by comments.listing_id
 ),
 
@@ -28,7 +28,7 @@ recommended as (
     select
         listing_id,
         count(*) as recommended_count
-    from {{ ref('recommendations') }}
+    from {{ ref('stallwise', 'recommendations') }}
     group by listing_id
 )
 
@@ -39,6 +39,7 @@ select
     listings.category,
     coalesce(listings.is_active, true) as is_active,
     listings.price,
+    listings.seller_pays_shipping,
     prices.suggested_price,
     prices.price_low,
     prices.price_high,
@@ -54,13 +55,13 @@ select
     alike.similar_listing_id as most_similar_listing_id,
     segments.segment_id as shop_segment_id
 from ids
-left join {{ ref('stg_listings') }} as listings on ids.listing_id = listings.listing_id
-left join {{ ref('price_suggestions') }} as prices on ids.listing_id = prices.listing_id
-left join {{ ref('deal_probabilities') }} as deals on ids.listing_id = deals.listing_id
-left join {{ ref('listing_ratings') }} as ratings on ids.listing_id = ratings.listing_id
+left join {{ ref('stallwise', 'stg_listings') }} as listings on ids.listing_id = listings.listing_id
+left join {{ ref('stallwise', 'price_suggestions') }} as prices on ids.listing_id = prices.listing_id
+left join {{ ref('stallwise', 'deal_probabilities') }} as deals on ids.listing_id = deals.listing_id
+left join {{ ref('stallwise', 'listing_ratings') }} as ratings on ids.listing_id = ratings.listing_id
 left join sales on ids.listing_id = sales.listing_id
 left join comments on ids.listing_id = comments.listing_id
 left join recommended on ids.listing_id = recommended.listing_id
-left join {{ ref('similar_listings') }} as alike on ids.listing_id = alike.listing_id and alike.rank = 1
-left join {{ ref('shop_segments') }} as segments on listings.shop_id = segments.shop_id
+left join {{ ref('stallwise', 'similar_listings') }} as alike on ids.listing_id = alike.listing_id and alike.rank = 1
+left join {{ ref('stallwise', 'shop_segments') }} as segments on listings.shop_id = segments.shop_id
 where ids.listing_id is not null

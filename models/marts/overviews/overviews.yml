@@ -24,6 +24,9 @@ models:
       - name: price
         data_type: double
         description: Its price.
+      - name: seller_pays_shipping
+        data_type: boolean
+        description: Whether the seller pays for shipping.
       - name: suggested_price
         data_type: double
         description: From `price_suggestions`.

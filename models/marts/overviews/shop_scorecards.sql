@@ -1,11 +1,11 @@
 with ids as (
-    select shop_id from {{ ref('stg_shops') }}
+    select shop_id from {{ ref('stallwise', 'stg_shops') }}
     union distinct
-    select shop_id from {{ ref('stg_listings') }}
+    select shop_id from {{ ref('stallwise', 'stg_listings') }}
     union distinct
-    select shop_id from {{ ref('stg_ratings') }}
+    select shop_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
-    select shop_id from {{ ref('stg_purchases') }}
+    select shop_id from {{ ref('stallwise', 'stg_purchases') }}
 ),
 
 sales as (
@@ -14,7 +14,7 @@ sales as (
         count(*) as purchase_count,
         count(distinct user_id) as buyer_count,
         round(sum(amount), 2) as revenue
-    from {{ ref('stg_purchases') }}
+    from {{ ref('stallwise', 'stg_purchases') }}
     group by shop_id
 ),
 
@@ -30,7 +30,7 @@ listings as (
         sum(comment_count)::bigint as comment_count,
         sum(flagged_comment_count)::bigint as flagged_comment_count,
         sum(recommended_count)::bigint as recommended_count
-    from {{ ref('listing_overview') }}
+    from {{ ref('stallwise', 'listing_overview') }}
     group by shop_id
 )
 
@@ -56,11 +56,11 @@ select
     profiles.label as segment_label,
     neighbors.neighbor_shop_id as nearest_shop_id
 from ids
-left join {{ ref('stg_shops') }} as shops on ids.shop_id = shops.shop_id
+left join {{ ref('stallwise', 'stg_shops') }} as shops on ids.shop_id = shops.shop_id
 left join listings on ids.shop_id = listings.shop_id
 left join sales on ids.shop_id = sales.shop_id
-left join {{ ref('shop_ratings') }} as ratings on ids.shop_id = ratings.shop_id
-left join {{ ref('shop_segments') }} as segments on ids.shop_id = segments.shop_id
-left join {{ ref('shop_segment_profiles') }} as profiles on segments.segment_id = profiles.segment_id
-left join {{ ref('shop_neighbors') }} as neighbors on ids.shop_id = neighbors.shop_id and neighbors.rank = 1
+left join {{ ref('stallwise', 'shop_ratings') }} as ratings on ids.shop_id = ratings.shop_id
+left join {{ ref('stallwise', 'shop_segments') }} as segments on ids.shop_id = segments.shop_id
+left join {{ ref('stallwise', 'shop_segment_profiles') }} as profiles on segments.segment_id = profiles.segment_id
+left join {{ ref('stallwise', 'shop_neighbors') }} as neighbors on ids.shop_id = neighbors.shop_id and neighbors.rank = 1
 where ids.shop_id is not null

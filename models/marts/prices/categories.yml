@@ -60,9 +60,9 @@ models:
           name: category_prices_keeps_every_priced_listing
           arguments:
             total: sum(listing_count) / count(distinct model)
-            source: ref('stg_listings')
+            source: ref('stallwise', 'stg_listings')
             source_total: count(*) filter (price > 0)
-            fit: ref('fit_prices')
+            fit: ref('stallwise', 'fit_prices')
             if_fitted: true
     columns:
       - name: model

@@ -1,1 +1,1 @@
-select * exclude (score_key) from {{ ref('scored_price_parameters') }}
+select * exclude (score_key) from {{ ref('stallwise', 'scored_price_parameters') }}

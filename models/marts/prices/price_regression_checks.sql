@@ -1,1 +1,1 @@
-select * exclude (score_key) from {{ ref('scored_regression_checks') }}
+select * exclude (score_key) from {{ ref('stallwise', 'scored_regression_checks') }}

@@ -9,5 +9,5 @@ select
     terms.spreads,
     fits.sigma,
     terms.t_value
-from {{ ref('scored_regression_terms') }} as terms
-inner join {{ ref('scored_regression_fits') }} as fits on terms.formula = fits.formula
+from {{ ref('stallwise', 'scored_regression_terms') }} as terms
+inner join {{ ref('stallwise', 'scored_regression_fits') }} as fits on terms.formula = fits.formula

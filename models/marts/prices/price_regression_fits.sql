@@ -1,1 +1,1 @@
-select * exclude (spare_rows, score_key) from {{ ref('scored_regression_fits') }}
+select * exclude (spare_rows, score_key) from {{ ref('stallwise', 'scored_regression_fits') }}

@@ -9,4 +9,4 @@ select
     standardized_estimate,
     case when estimate != 0 and term != 'Intercept' then std_error * abs(standardized_estimate / estimate) end
         as standardized_std_error
-from {{ ref('scored_regression_terms') }}
+from {{ ref('stallwise', 'scored_regression_terms') }}

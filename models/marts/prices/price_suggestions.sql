@@ -15,7 +15,7 @@ select
     scores.drivers[1].driver as top_driver,
     scores.drivers[1].value as top_driver_value,
     scores.drivers[1].effect::double as top_driver_effect
-from {{ ref('scored_price_suggestions') }} as scores
-inner join {{ ref('stg_listings') }} as listings on scores.listing_id = listings.listing_id
-left join {{ ref('int_priced_listings') }} as prices on scores.listing_id = prices.listing_id
+from {{ ref('stallwise', 'scored_price_suggestions') }} as scores
+inner join {{ ref('stallwise', 'stg_listings') }} as listings on scores.listing_id = listings.listing_id
+left join {{ ref('stallwise', 'int_priced_listings') }} as prices on scores.listing_id = prices.listing_id
 order by scores.listing_id

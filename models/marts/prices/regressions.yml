@@ -114,7 +114,7 @@ models:
       - name: factors
         data_type: >-
           struct(attribute varchar, transform varchar, power double, mean double, levels varchar[],
-          level_values double[])[]
+          level_values double[], usual_values double[])[]
         description: The functions of columns whose product the term is.
       - name: covariances
         data_type: double[]

@@ -14,9 +14,9 @@ models:
           name: price_suggestions_covers_every_listing
           arguments:
             total: count(*)
-            source: ref('stg_listings')
+            source: ref('stallwise', 'stg_listings')
             source_total: count(*)
-            fit: ref('fit_price_suggestions')
+            fit: ref('stallwise', 'fit_price_suggestions')
     columns:
       - name: listing_id
         data_type: varchar

@@ -12,16 +12,16 @@ models:
           name: listing_ratings_keeps_every_vote
           arguments:
             total: sum(rating_count)
-            source: ref('stg_ratings')
+            source: ref('stallwise', 'stg_ratings')
             source_total: sum(vote_count) filter (listing_id is not null)
-            fit: ref('fit_ratings')
+            fit: ref('stallwise', 'fit_ratings')
       - same_total:
           name: listing_ratings_keeps_every_star
           arguments:
             total: sum(rating_count * mean_rating)
-            source: ref('stg_ratings')
+            source: ref('stallwise', 'stg_ratings')
             source_total: sum(vote_count * rating) filter (listing_id is not null)
-            fit: ref('fit_ratings')
+            fit: ref('stallwise', 'fit_ratings')
       - within_rating_scale
     columns:
       - name: listing_id
@@ -29,7 +29,7 @@ models:
         description: The listing.
         data_tests:
           - relationships:
-              arguments: {to: ref('stg_ratings'), field: listing_id}
+              arguments: {to: "ref('stallwise', 'stg_ratings')", field: listing_id}
       - name: rating_count
         data_type: bigint
         description: Its votes.
@@ -68,16 +68,16 @@ models:
           name: shop_ratings_keeps_every_vote
           arguments:
             total: sum(rating_count)
-            source: ref('stg_ratings')
+            source: ref('stallwise', 'stg_ratings')
             source_total: sum(vote_count) filter (shop_id is not null)
-            fit: ref('fit_ratings')
+            fit: ref('stallwise', 'fit_ratings')
       - same_total:
           name: shop_ratings_keeps_every_star
           arguments:
             total: sum(rating_count * mean_rating)
-            source: ref('stg_ratings')
+            source: ref('stallwise', 'stg_ratings')
             source_total: sum(vote_count * rating) filter (shop_id is not null)
-            fit: ref('fit_ratings')
+            fit: ref('stallwise', 'fit_ratings')
       - within_rating_scale
     columns:
       - name: shop_id
@@ -85,7 +85,7 @@ models:
         description: The shop.
         data_tests:
           - relationships:
-              arguments: {to: ref('stg_ratings'), field: shop_id}
+              arguments: {to: "ref('stallwise', 'stg_ratings')", field: shop_id}
       - name: rating_count
         data_type: bigint
         description: Its own votes and its listings'.

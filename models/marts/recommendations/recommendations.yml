@@ -24,7 +24,7 @@ models:
         description: The user.
         data_tests:
           - relationships:
-              arguments: {to: ref('int_users'), field: user_id}
+              arguments: {to: "ref('stallwise', 'int_users')", field: user_id}
       - name: rank
         data_type: integer
         description: From 1, best first.
@@ -33,7 +33,7 @@ models:
         description: The recommended listing.
         data_tests:
           - relationships:
-              arguments: {to: ref('int_recommendable_listings'), field: listing_id}
+              arguments: {to: "ref('stallwise', 'int_recommendable_listings')", field: listing_id}
       - name: score
         data_type: double
         description: Orders one user's list. Above 0 for a model's pick, 0 for a new listing, and below for best sellers.
@@ -79,3 +79,19 @@ models:
       - name: score
         data_type: double
         description: From -1 to 0, as in `recommendations`.
+
+  - name: sample_histories
+    description: The latest twelve listings of fifty users, against which to check their recommendations by eye.
+    columns:
+      - name: user_id
+        data_type: varchar
+        description: The user.
+      - name: listing_id
+        data_type: varchar
+        description: A listing that they bought or rated.
+      - name: is_liked
+        data_type: boolean
+        description: False if they rated it in the lower half of the scale.
+      - name: first_at
+        data_type: timestamp
+        description: When they first did.

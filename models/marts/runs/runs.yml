@@ -106,7 +106,43 @@ models:
         description: The run, in `model_runs`.
         data_tests:
           - relationships:
-              arguments: {to: ref('model_runs'), field: run_id}
+              arguments: {to: "ref('stallwise', 'model_runs')", field: run_id}
       - name: part
         data_type: varchar
         description: As in `model_runs`.
+
+  - name: drift
+    description: One row for each model in use and column of its inputs or scores, today against the day of its fit.
+    data_tests:
+      - holds:
+          name: nothing_has_drifted
+          config: {severity: warn}
+          arguments:
+            conditions:
+              - not has_drifted
+    columns:
+      - name: analysis
+        data_type: varchar
+        description: As in `model_runs`.
+      - name: part
+        data_type: varchar
+        description: As in `model_runs`.
+      - name: column_name
+        data_type: varchar
+        description: An input column, an attribute or a score.
+      - name: model_run_id
+        data_type: integer
+        description: The run that fitted the model.
+      - name: rows_at_fit
+        data_type: bigint
+        description: The rows then.
+      - name: rows_now
+        data_type: bigint
+        description: The rows now.
+      - name: stability_index
+        data_type: double
+        description: >-
+          The population stability index: 0 for no change, and above 0.2 for a large one.
+      - name: has_drifted
+        data_type: boolean
+        description: Whether that exceeds `max_drift` beyond chance, or the column is gone.

@@ -6,7 +6,7 @@ with both_ways as (
         unnest([links.neighbor_shop_id, links.shop_id]) as linked_shop_id,
         links.similarity,
         links.rank
-    from {{ ref('scored_shop_links') }} as links
+    from {{ ref('stallwise', 'scored_shop_links') }} as links
 )
 
 select

@@ -1,3 +1,3 @@
-select * exclude (score_key) from {{ ref('scored_shop_links') }}
+select * exclude (score_key) from {{ ref('stallwise', 'scored_shop_links') }}
 where rank is not null
 order by shop_id, rank

@@ -1,1 +1,1 @@
-select * exclude (score_key) from {{ ref('scored_shop_curve') }}
+select * exclude (score_key) from {{ ref('stallwise', 'scored_shop_curve') }}

@@ -1,5 +1,5 @@
 with members as (
-    select * from {{ ref('shop_segments') }}
+    select * from {{ ref('stallwise', 'shop_segments') }}
     where segment_id is not null
 ),
 
@@ -11,7 +11,7 @@ terms as (
         'category' as kind,
         listings.category as term
     from members
-    inner join {{ ref('stg_listings') }} as listings on members.shop_id = listings.shop_id
+    inner join {{ ref('stallwise', 'stg_listings') }} as listings on members.shop_id = listings.shop_id
     where listings.category is not null
     union distinct
     select
@@ -20,7 +20,7 @@ terms as (
         'word' as kind,
         unnest(regexp_extract_all(lower(coalesce(listings.title, members.shop_name)), '\pL{3,}')) as term
     from members
-    left join {{ ref('stg_listings') }} as listings on members.shop_id = listings.shop_id
+    left join {{ ref('stallwise', 'stg_listings') }} as listings on members.shop_id = listings.shop_id
 ),
 
 -- A term tells of a segment if many of its shops have it, and few others.

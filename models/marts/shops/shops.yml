@@ -49,9 +49,9 @@ models:
           name: shop_segments_covers_every_compared_shop
           arguments:
             total: count(*)
-            source: ref('int_compared_shops')
+            source: ref('stallwise', 'int_compared_shops')
             source_total: count(*)
-            fit: ref('fit_shops')
+            fit: ref('stallwise', 'fit_shops')
             if_fitted: true
     columns:
       - name: shop_id
@@ -59,7 +59,7 @@ models:
         description: The shop.
         data_tests:
           - relationships:
-              arguments: {to: ref('stg_purchases'), field: shop_id}
+              arguments: {to: "ref('stallwise', 'stg_purchases')", field: shop_id}
       - name: shop_name
         data_type: varchar
         description: Its name, from the shops input.

@@ -5,5 +5,5 @@ select
     ) as clean_description,
     count(*) filter (where is_removed) as sentences_removed,
     coalesce(sum(length(sentence)) filter (where is_removed), 0) / sum(length(sentence)) as share_removed
-from {{ ref('description_sentences') }}
+from {{ ref('stallwise', 'description_sentences') }}
 group by listing_id

@@ -12,9 +12,9 @@ with judged as (
             when scores.has_policy_topic then 'policy topic'
         end as flaw,
         scores.override = 'keep' as is_overruled
-    from {{ ref('int_sentences') }} as sentences
-    inner join {{ ref('scored_sentences') }} as scores on sentences.sentence_key = scores.sentence_key
-    left join {{ ref('int_signatures') }} as signatures
+    from {{ ref('stallwise', 'int_sentences') }} as sentences
+    inner join {{ ref('stallwise', 'scored_sentences') }} as scores on sentences.sentence_key = scores.sentence_key
+    left join {{ ref('stallwise', 'int_signatures') }} as signatures
         on sentences.shop_id = signatures.shop_id and sentences.sentence_key = signatures.sentence_key
 ),
 

@@ -3,7 +3,7 @@ with counted as (
         topic_id,
         count(*) as sentence_count,
         avg(is_removed::integer) as share_removed
-    from {{ ref('description_sentences') }}
+    from {{ ref('stallwise', 'description_sentences') }}
     group by topic_id
 )
 
@@ -14,6 +14,6 @@ select
     topics.cue_share,
     topics.is_policy,
     counted.share_removed
-from {{ ref('scored_topics') }} as topics
+from {{ ref('stallwise', 'scored_topics') }} as topics
 inner join counted on topics.topic_id = counted.topic_id
 order by topics.topic_id

@@ -48,9 +48,9 @@ models:
           name: clean_descriptions_covers_every_description
           arguments:
             total: count(*)
-            source: ref('int_listings')
+            source: ref('stallwise', 'int_listings')
             source_total: count(description)
-            fit: ref('fit_topics')
+            fit: ref('stallwise', 'fit_topics')
     columns:
       - name: listing_id
         data_type: varchar

@@ -4,4 +4,4 @@ select
     probability,
     is_flagged,
     reason
-from {{ ref('scored_comments') }}
+from {{ ref('stallwise', 'scored_comments') }}

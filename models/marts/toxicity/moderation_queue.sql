@@ -3,7 +3,7 @@ with flagged as (
         comment_id,
         max(probability) as probability,
         string_agg(label, ', ' order by probability desc, label asc) as flagged_labels
-    from {{ ref('comment_toxicity') }}
+    from {{ ref('stallwise', 'comment_toxicity') }}
     where is_flagged
     group by comment_id
 ),
@@ -17,7 +17,7 @@ described as (
         comments.user_id,
         comments.posted_at
     from flagged
-    inner join {{ ref('stg_comments') }} as comments on flagged.comment_id = comments.comment_id
+    inner join {{ ref('stallwise', 'stg_comments') }} as comments on flagged.comment_id = comments.comment_id
 )
 
 select

@@ -14,9 +14,9 @@ models:
           name: comment_toxicity_covers_every_comment
           arguments:
             total: count(distinct comment_id)
-            source: ref('stg_comments')
+            source: ref('stallwise', 'stg_comments')
             source_total: count(*)
-            fit: ref('fit_toxicity')
+            fit: ref('stallwise', 'fit_toxicity')
     columns:
       - name: comment_id
         data_type: varchar

@@ -1,1 +1,1 @@
-select * exclude (score_key) from {{ ref('scored_toxicity_losses') }}
+select * exclude (score_key) from {{ ref('stallwise', 'scored_toxicity_losses') }}

@@ -24,7 +24,7 @@ unit_tests:
   - name: listings_are_typed_and_the_latest_duplicate_is_loaded
     model: checked_listings
     given:
-      - input: ref('raw_listings')
+      - input: ref('stallwise', 'raw_listings')
         rows:
           - {line: 2, file: a, listing_id: " 007 ", price: "12.5", seller_pays_shipping: "Yes", listed_at: "2024-03-01"}
           - {line: 3, file: a, listing_id: "007", price: "9", seller_pays_shipping: "f", listed_at: "2024-02-01"}
@@ -46,7 +46,7 @@ unit_tests:
     given:
       - input: source('stallwise_settings', 'settings')
         rows: [{rating_min: 1, rating_max: 5}]
-      - input: ref('raw_ratings')
+      - input: ref('stallwise', 'raw_ratings')
         rows: [{rating: "4"}, {rating: "3.5"}]
     expect:
       rows: [{rating_step: 0.5}]
@@ -54,9 +54,9 @@ unit_tests:
   - name: a_user_votes_once_and_anonymous_votes_all_count
     model: checked_ratings
     given:
-      - input: ref('rating_scale')
+      - input: ref('stallwise', 'rating_scale')
         rows: [{rating_min: 1, rating_max: 5, rating_step: 1}]
-      - input: ref('raw_ratings')
+      - input: ref('stallwise', 'raw_ratings')
         rows:
           - {line: 2, file: a, listing_id: x, user_id: u, rating: "5", rated_at: "2024-02-01"}
           - {line: 3, file: a, listing_id: x, user_id: u, rating: "1", rated_at: "2024-01-01"}
@@ -82,9 +82,9 @@ unit_tests:
   - name: repeated_purchases_count_and_cancelled_ones_do_not
     model: checked_purchases
     given:
-      - input: ref('stg_cancelled_statuses')
+      - input: ref('stallwise', 'stg_cancelled_statuses')
         rows: [{status_prefix: cancel}]
-      - input: ref('raw_purchases')
+      - input: ref('stallwise', 'raw_purchases')
         rows:
           - {line: 2, user_id: u, listing_id: x, status: paid}
           - {line: 3, user_id: u, listing_id: x, status: paid}

@@ -11,7 +11,7 @@ typed as not materialized (
             map_entries(other_columns),
             lambda entry: list_contains(list_transform(toxicity_labels, lambda label: lower(label)), entry.key)
         ) as written_labels
-    from {{ ref('raw_comments') }}
+    from {{ ref('stallwise', 'raw_comments') }}
     cross join settings
 ),
 

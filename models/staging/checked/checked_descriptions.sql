@@ -2,7 +2,7 @@
 
 with typed as not materialized (
     select {{ typed_columns(text=['listing_id', 'description']) }}
-    from {{ ref('raw_descriptions') }}
+    from {{ ref('stallwise', 'raw_descriptions') }}
 ),
 
 judged as not materialized (

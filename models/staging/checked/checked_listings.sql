@@ -10,7 +10,7 @@ with typed as not materialized (
             timestamps=['listed_at', 'sold_at']
         ) }},
         other_columns
-    from {{ ref('raw_listings') }}
+    from {{ ref('stallwise', 'raw_listings') }}
 ),
 
 judged as not materialized (

@@ -5,13 +5,13 @@ with typed as (
             numbers=['quantity', 'amount'],
             timestamps=['purchased_at']
         ) }}
-    from {{ ref('raw_purchases') }}
+    from {{ ref('stallwise', 'raw_purchases') }}
 ),
 
 cancellations as (
     select distinct statuses.status
     from (select distinct status from typed) as statuses
-    inner join {{ ref('stg_cancelled_statuses') }} as known
+    inner join {{ ref('stallwise', 'stg_cancelled_statuses') }} as known
         on starts_with(lower(statuses.status), known.status_prefix)
 ),
 

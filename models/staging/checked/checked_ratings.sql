@@ -9,7 +9,7 @@ with typed as (
             'rating': entry.key::double,
             'count': case when {{ as_text('entry.value') }} is null then 0 else {{ as_number('entry.value') }} end
         }) as tally
-    from {{ ref('raw_ratings') }}
+    from {{ ref('stallwise', 'raw_ratings') }}
 ),
 
 votes as (
@@ -33,7 +33,7 @@ on_scale as (
             votes.votes, lambda vote: coalesce(vote.count % 1 = 0 and vote.count between 0 and 1e12, false)
         )) as is_counted
     from votes
-    cross join {{ ref('rating_scale') }} as scale
+    cross join {{ ref('stallwise', 'rating_scale') }} as scale
 ),
 
 -- Averages name no voter, and lie between the steps. Many are whole by chance, the more so where votes are few.

@@ -1,6 +1,6 @@
 with typed as (
     select {{ typed_columns(text=['shop_id', 'name']) }}
-    from {{ ref('raw_shops') }}
+    from {{ ref('stallwise', 'raw_shops') }}
 ),
 
 judged as (

@@ -3,9 +3,9 @@ with settings as (
 ),
 
 given as (
-    select distinct {{ as_number('rating') }} as rating from {{ ref('raw_ratings') }}
+    select distinct {{ as_number('rating') }} as rating from {{ ref('stallwise', 'raw_ratings') }}
     union distinct
-    select unnest(map_keys(other_columns))::double as rating from {{ ref('raw_ratings') }}
+    select unnest(map_keys(other_columns))::double as rating from {{ ref('stallwise', 'raw_ratings') }}
 ),
 
 half_stars as (

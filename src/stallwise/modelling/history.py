@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from stallwise.modelling.fingerprints import library_versions
+from stallwise.code_version import library_versions
 from stallwise.modelling.interface import Analysis, Metrics, Model
 from stallwise.modelling.store import prune_models, save_model
 from stallwise.warehouse import Session, Settings, state_transaction

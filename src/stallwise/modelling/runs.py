@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from stallwise.arrays import Floats
 from stallwise.errors import TooLittleData, UserError
-from stallwise.modelling.fingerprints import code_fingerprint, data_fingerprint, digest
+from stallwise.code_version import code_fingerprint, digest
 from stallwise.modelling.history import Run, pinned_run, record, run_in_use
 from stallwise.modelling.interface import Analysis
 from stallwise.modelling.store import load_model
 from stallwise.progress import log, step
-from stallwise.warehouse import Session, Settings, plain_errors, read_settings
+from stallwise.warehouse import Session, Settings, data_fingerprint, plain_errors, read_settings
 
 SCHEMA = pa.schema({"run_id": pa.int64(), "status": pa.string(), "analysis": pa.string(), "model_run_id": pa.int64()})
 # A refit is turned down on at least this many new rows, and at this many standard errors.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import duckdb
 import pyarrow as pa
 
-from stallwise.modelling.fingerprints import code_fingerprint, data_fingerprint, digest
+from stallwise.code_version import code_fingerprint, digest
 from stallwise.modelling.interface import Model
 from stallwise.modelling.store import load_model
 from stallwise.progress import step
-from stallwise.warehouse import Relation, Session, Settings, plain_errors, read_settings, stream
+from stallwise.warehouse import Relation, Session, Settings, data_fingerprint, plain_errors, read_settings, stream
 
 Scores = pa.RecordBatchReader | Relation
 

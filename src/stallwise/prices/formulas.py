@@ -114,4 +114,5 @@ def _factor_columns(factor: Any, subterm: Any, info: Any, frame: Any) -> list[di
     transform, power = found[1] if found[1] in MATH else "power", float(found[2] or 1)
     with np.errstate(all="ignore"):
         values = MATH[transform](known) if transform in MATH else known**power
+    entry["usual_values"] = np.unique(np.quantile(known, [0.02, 0.15, 0.35, 0.6, 0.85, 0.95, 0.99], method="nearest"))
     return [entry | {"transform": transform, "power": power, "mean": values[np.isfinite(values)].mean()}]

@@ -22,7 +22,7 @@ MAX_TERMS = 2000
 MAX_CELLS = 50_000_000
 FACTOR = pa.struct(
     {"attribute": pa.string(), "transform": pa.string(), "power": pa.float64(), "mean": pa.float64()}
-    | {"levels": pa.list_(pa.string()), "level_values": pa.list_(pa.float64())}
+    | {"levels": pa.list_(pa.string()), "level_values": pa.list_(pa.float64()), "usual_values": pa.list_(pa.float64())}
 )
 _TERMS = columns(string="formula term", int32="term_number", float64="estimate standardized_estimate std_error p_value")
 _NESTED = {"factors": pa.list_(FACTOR), "covariances": pa.list_(pa.float64()), "spreads": pa.list_(pa.float64())}

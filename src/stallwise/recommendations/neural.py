@@ -3,20 +3,21 @@
 import numpy as np
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats
+from stallwise.arrays import Floats, scale_columns, unit_rows
+from stallwise.factored import Block, Factored, principal_rows
 from stallwise.modelling.interface import SEED
 from stallwise.recommendations.linear import LINKS
 from stallwise.tensorflow_setup import Adam, tf
 from stallwise.top_k import strongest
 
-MAX_FACTORS = 512
+MAX_FACTORS = 640
 # With a factor for every listing the autoencoder could copy its input, and would learn nothing.
 LISTINGS_PER_FACTOR = 8
 # A step's cost is mostly the catalogue's size, so more users make larger batches, not more steps.
-STEPS = 60
-MIN_BATCH_USERS, MIN_EPOCHS = 1024, 3
-LEARNING_RATE = 0.03
-DROPOUT = 0.5
+STEPS = 20
+MIN_BATCH_USERS, MIN_EPOCHS = 1600, 3
+LEARNING_RATE = 0.006
+DROPOUT = 0.3
 
 
 def neural_links(had: sp.csr_matrix) -> sp.csr_matrix:
@@ -30,7 +31,9 @@ def train_embeddings(liked: sp.csr_matrix, factors: int) -> Floats:
     """Unit rows A, one for each listing, such that a user's likes x are rebuilt by x (A A' - I)."""
     random = np.random.default_rng(SEED)
     batch_users = min(liked.shape[0], max(MIN_BATCH_USERS, MIN_EPOCHS * liked.shape[0] // STEPS))
-    weights = tf.Variable(random.normal(0, factors**-0.5, (liked.shape[1], factors)).astype(np.float32))
+    # Starting from the singular vectors takes a third of the steps that a random start does.
+    by_listing = unit_rows(scale_columns(liked.T.tocsr(), np.maximum(liked.getnnz(1), 1) ** -0.5))
+    weights = tf.Variable(unit_rows(principal_rows(Factored([Block(by_listing)]), factors, 2)[0]))
     optimizer = Adam([weights], LEARNING_RATE, STEPS)
     batch_shape = tf.SparseTensorSpec([None, liked.shape[1]], tf.float32)
 
@@ -52,14 +55,20 @@ def reconstruction_loss(embeddings: tf.Tensor, whole: tf.SparseTensor, shown: tf
 
     Both products follow from the hidden layer and A'A, so no batch is ever as wide as the catalogue.
     """
-    hidden = tf.sparse.sparse_dense_matmul(shown, embeddings)
+    hidden = _times(shown, embeddings)
     shown_count = tf.sparse.reduce_sum(shown, axis=1)
-    overlap = tf.reduce_sum(hidden * tf.sparse.sparse_dense_matmul(whole, embeddings), axis=1) - shown_count
+    overlap = tf.reduce_sum(hidden * _times(whole, embeddings), axis=1) - shown_count
     gram = tf.matmul(embeddings, embeddings, transpose_a=True)
     rebuilt_square = tf.reduce_sum(hidden * (hidden @ gram - 2 * hidden), axis=1) + shown_count
     return -tf.reduce_mean(
         overlap * tf.math.rsqrt(tf.maximum(rebuilt_square * tf.sparse.reduce_sum(whole, axis=1), 1e-6))
     )
+
+
+def _times(ones: tf.SparseTensor, embeddings: tf.Tensor) -> tf.Tensor:
+    """A sum of rows, for which TensorFlow has a faster kernel than for a sparse product."""
+    users, listings = tf.unstack(tf.cast(ones.indices, tf.int32), axis=1)
+    return tf.sparse.segment_sum(embeddings, listings, users, num_segments=ones.dense_shape[0])
 
 
 def _tensor(batch: sp.coo_matrix, kept: np.ndarray) -> tf.SparseTensor:

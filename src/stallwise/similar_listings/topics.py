@@ -48,6 +48,8 @@ class Topics(Analysis[pa.Table]):
         vocabulary, matrix = learn_words(words, pairs=False)
         present, counts = matrix.sign(), word_counts(words, vocabulary)
         sides = [present.T @ side.astype(np.float32) for side in (has_cue, ~has_cue)]
+        # A sentence must not vouch for its own words, so each word's first time beside a cue does not count.
+        sides[0] = np.maximum(sides[0] - 1, 0)
         # Two sentences' worth of doubt, at the overall rate.
         rate = (sides[0].sum() + 1) / (np.sum(sides) + 2)
         leanings = np.log((sides[0] + 2 * rate) / rate / ((sides[1] + 2 * (1 - rate)) / (1 - rate)))

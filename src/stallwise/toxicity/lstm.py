@@ -14,6 +14,8 @@ from stallwise.tensorflow_setup import Adam, tf
 UNITS, MAX_WORDS = 48, 150
 BATCH, RATE, MAX_STEPS = 64, 0.01, 2000
 WORD_DROPOUT, VECTOR_DROPOUT = 0.1, 0.2
+# The vectors are stored divided by this, so that they learn more slowly than the rest and overfit later.
+VECTOR_SCALE = 0.5
 PARTS = ("vectors", "forward", "forward_bias", "backward", "backward_bias", "output", "output_bias")
 
 # Each text's words as rows of the vectors, one after the other, and where each text begins. The last row is unknown.
@@ -23,7 +25,7 @@ Texts = tuple[Integers, Integers]
 def untrained(vectors: Floats, labels: Floats) -> Model:
     random, width = np.random.default_rng(SEED), vectors.shape[1]
     vectors = np.vstack([vectors, np.zeros(width)])
-    model = {"vectors": np.where(np.isnan(vectors), random.normal(0, 0.1, vectors.shape), vectors)}
+    model = {"vectors": np.where(np.isnan(vectors), random.normal(0, 0.1, vectors.shape), vectors) / VECTOR_SCALE}
     for direction in ("forward", "backward"):
         model[direction] = random.normal(0, (width + UNITS) ** -0.5, (width + UNITS, 4 * UNITS))
         model[f"{direction}_bias"] = np.zeros(4 * UNITS)
@@ -86,7 +88,7 @@ def _compiled_network() -> Any:
 def _network(weights: list[Any], words: tf.Tensor, lengths: tf.Tensor, kept: Any) -> tf.Tensor:
     """`words` is steps by texts. BlockLSTM is one fused kernel, several times faster on a CPU than a loop of steps."""
     vectors, *directions, output, output_bias = weights
-    steps = tf.gather(vectors, words) * kept
+    steps = tf.gather(vectors, words) * kept * VECTOR_SCALE
     start, no_peephole = tf.zeros([tf.shape(words)[1], UNITS]), tf.zeros(UNITS)
     beyond_end = 2 * tf.cast(tf.range(tf.shape(words)[0])[:, None] >= lengths, tf.float32)[..., None]
     pooled = []

@@ -15,7 +15,7 @@ from stallwise.toxicity import linear, word_vectors
 from stallwise.toxicity.calibration import log_losses
 
 # Each method's weights on its members' log odds.
-MIXES = {"blend": {"linear": 0.6, "lstm": 0.4}, "linear": {"linear": 1.0}, "lstm": {"lstm": 1.0}}
+MIXES = {"blend": {"linear": 0.65, "lstm": 0.35}, "linear": {"linear": 1.0}, "lstm": {"lstm": 1.0}}
 MAX_LSTM_WORDS = 30_000
 # The LSTM makes three passes, or fewer if it would see more comments than this. It then is not fitted a second time.
 LSTM_EPOCHS, MAX_LSTM_EXAMPLES = 3, 250_000
@@ -69,9 +69,9 @@ class Training:
     @cached_property
     def _vectors(self) -> Floats:
         words = _lstm_words(self.model)
-        if self.vectors_path:
-            return word_vectors.from_file(self.vectors_path, words)
-        return word_vectors.from_text(self._tokens.words, words)
+        own = word_vectors.from_text(self._tokens.words, words)
+        # A file's vectors come from polite text, and lack many of the words that matter here.
+        return word_vectors.combined(word_vectors.from_file(self.vectors_path, words), own) if self.vectors_path else own
 
 
 def logits_of(model: Model, texts: pa.ChunkedArray) -> Floats:

@@ -1,4 +1,4 @@
-"""The vectors that the LSTM's words start from: a GloVe file's, or gensim's, trained on the comments."""
+"""The vectors that the LSTM's words start from: a GloVe file's, and gensim's, trained on the comments."""
 
 import gzip
 from pathlib import Path
@@ -11,7 +11,7 @@ from stallwise.errors import UserError
 from stallwise.modelling.interface import SEED
 from stallwise.text.tokens import Stream
 
-DIMENSIONS = 50
+DIMENSIONS, COMBINED_DIMENSIONS = 50, 64
 # gensim trains on about this many words in all, in at most so many passes.
 TRAINED_WORDS, MAX_PASSES = 6_000_000, 8
 
@@ -51,6 +51,12 @@ def from_text(stream: Stream, words: pa.Array) -> Floats:
         [trained[word] if word in trained else np.full(DIMENSIONS, np.nan) for word in words.to_pylist()]
     )
     return _standard(vectors)
+
+
+def combined(first: Floats, second: Floats) -> Floats:
+    """The largest directions of both, since the LSTM's time grows with the vectors' width."""
+    both = np.nan_to_num(np.hstack([first, second]))
+    return _standard(both @ np.linalg.eigh(both.T @ both)[1][:, -COMBINED_DIMENSIONS:])
 
 
 def _standard(vectors: Floats) -> Floats:

@@ -1,7 +1,7 @@
 {% test within_rating_scale(model) %}
     select ratings.*
     from {{ model }} as ratings
-    cross join {{ ref('rating_scale') }} as scale
+    cross join {{ ref('stallwise', 'rating_scale') }} as scale
     where (
         least(mean_rating, expected_rating, adjusted_rating, rating_low) >= scale.rating_min - 1e-9
         and greatest(mean_rating, expected_rating, adjusted_rating, rating_high) <= scale.rating_max + 1e-9

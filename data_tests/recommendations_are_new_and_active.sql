@@ -2,17 +2,17 @@ with had as (
     select
         user_id,
         listing_id
-    from {{ ref('stg_purchases') }}
+    from {{ ref('stallwise', 'stg_purchases') }}
     union distinct
     select
         user_id,
         listing_id
-    from {{ ref('stg_ratings') }}
+    from {{ ref('stallwise', 'stg_ratings') }}
     where vote_count > 0
 )
 
 select lists.*
-from {{ ref('recommendations') }} as lists
+from {{ ref('stallwise', 'recommendations') }} as lists
 left join had on lists.user_id = had.user_id and lists.listing_id = had.listing_id
-left join {{ ref('stg_listings') }} as listings on lists.listing_id = listings.listing_id
+left join {{ ref('stallwise', 'stg_listings') }} as listings on lists.listing_id = listings.listing_id
 where had.user_id is not null or not listings.is_active
