@@ -8,7 +8,10 @@
         rating_low,
         rating_high,
         row_number() over (order by adjusted_rating desc, rated_id asc)::integer as rank,
-        posterior_votes
+        posterior_votes,
+        scale.rating_min as scale_min,
+        scale.rating_max as scale_max
     from {{ ref('stallwise', 'scored_ratings') }}
+    cross join {{ ref('stallwise', 'rating_scale') }} as scale
     where level = '{{ level }}'
 {%- endmacro %}

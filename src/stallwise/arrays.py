@@ -28,6 +28,7 @@ def row_of_entry(matrix: sp.csr_matrix) -> Integers:
 
 
 def scale_rows(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
+    """As with scale_columns, the result shares its indices with the matrix: copy it before changing it in place."""
     data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
     return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
 

@@ -25,5 +25,9 @@ def library_versions() -> dict[str, str]:
 def code_fingerprint() -> str:
     """Of this library, its Stan program and the libraries that it calls."""
     root = Path(str(resources.files("stallwise")))
-    sources = sorted(path for path in root.rglob("*") if path.suffix in (".py", ".stan") and "report" not in path.relative_to(root).parts)
+    sources = sorted(
+        path
+        for path in root.rglob("*")
+        if path.suffix in (".py", ".stan") and "report" not in path.relative_to(root).parts
+    )
     return digest([path.read_text(encoding="utf-8") for path in sources], library_versions())

@@ -37,8 +37,12 @@ def write_project(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(package / "profiles.yml", folder)
     (folder / "dbt_project.yml").write_text(PROJECT + _commented_settings(package), encoding="utf-8")
-    packages = "# The installed Stallwise. After moving to another Python environment, correct this and run `dbt deps`.\n"
-    (folder / "packages.yml").write_text(f"{packages}packages:\n  - local: {json.dumps(str(package))}\n", encoding="utf-8")
+    packages = (
+        "# The installed Stallwise. After moving to another Python environment, correct this and run `dbt deps`.\n"
+    )
+    (folder / "packages.yml").write_text(
+        f"{packages}packages:\n  - local: {json.dumps(str(package))}\n", encoding="utf-8"
+    )
     ignored = ["target/", "logs/", "dbt_packages/", "*.duckdb*", "published*", ".user.yml", ""]
     (folder / ".gitignore").write_text("\n".join(ignored), encoding="utf-8")
     places = ["--project-dir", str(folder.resolve()), "--profiles-dir", str(folder.resolve())]
@@ -53,6 +57,8 @@ def _commented_settings(package: Path) -> str:
         meta = setting.get("config", {}).get("meta", {})
         choices = f" One of: {', '.join(map(str, meta['choices']))}." if "choices" in meta else ""
         if setting["name"] != "standalone":
-            about = textwrap.fill(setting["description"] + choices, 120, initial_indent="  # ", subsequent_indent="  # ")
+            about = textwrap.fill(
+                setting["description"] + choices, 120, initial_indent="  # ", subsequent_indent="  # "
+            )
             text += f"\n{about}\n  # {setting['name']}: {json.dumps(meta.get('default'))}\n"
     return text

@@ -30,7 +30,10 @@ class Adam:
                 # Of a large table of vectors, only the rows that the batch used move.
                 rows, place = tf.unique(gradient.indices)
                 sums = tf.math.unsorted_segment_sum(gradient.values, place, tf.size(rows))
-                means, squares = 0.9 * tf.gather(mean, rows) + 0.1 * sums, 0.999 * tf.gather(square, rows) + 0.001 * sums**2
+                means, squares = (
+                    0.9 * tf.gather(mean, rows) + 0.1 * sums,
+                    0.999 * tf.gather(square, rows) + 0.001 * sums**2,
+                )
                 mean.scatter_update(tf.IndexedSlices(means, rows))
                 square.scatter_update(tf.IndexedSlices(squares, rows))
                 size = rate * tf.sqrt(1 - 0.999**step) / (1 - 0.9**step)

@@ -54,6 +54,12 @@ models:
       - name: posterior_votes
         data_type: double[]
         description: The votes for each step of the scale, lowest first, with the prior's added.
+      - name: scale_min
+        data_type: double
+        description: The lowest step.
+      - name: scale_max
+        data_type: double
+        description: The highest step.
 
   - name: shop_ratings
     description: One row for each rated shop, with a rating that allows for how few votes it has.
@@ -110,3 +116,9 @@ models:
       - name: posterior_votes
         data_type: double[]
         description: The votes for each step of the scale, lowest first, with the prior's added.
+      - name: scale_min
+        data_type: double
+        description: The lowest step.
+      - name: scale_max
+        data_type: double
+        description: The highest step.

@@ -57,7 +57,9 @@ sized as (
 select
     sized.segment_id,
     coalesce(
-        nullif(concat_ws(': ', named.categories[1], nullif(array_to_string(named.words[:3], ', '), '')), ''),
+        nullif(concat_ws(
+            ': ', split_part(named.categories[1], '/', -1), nullif(array_to_string(named.words[:3], ', '), '')
+        ), ''),
         'Like ' || array_to_string(sized.shops[:2], ' and ')
     ) as label,
     sized.shop_count,

@@ -101,7 +101,7 @@ models:
         description: The sentences that have it.
       - name: cue_share
         data_type: double
-        description: The share of its different sentences that hold a phrase of `boilerplate_cues`.
+        description: The share of the sentences that it was fitted on that hold a phrase of `boilerplate_cues`.
       - name: is_policy
         data_type: boolean
         description: Whether that is half or more.

@@ -79,10 +79,13 @@ def _comments(
     templates = words()["comments"]
     picks = random.integers(2**16, size=len(stars))
     chosen = [templates[tone][pick % len(templates[tone])] for tone, pick in zip(tones, picks, strict=True)]
+    # Moderators disagree now and then, and have not seen every comment.
+    is_toxic = np.isin(tones, ["rude", "insulting"]) ^ ((stars < 4) & (random.random(len(stars)) < 0.06))
+    is_unseen = random.random(len(stars)) < 0.1
     return {
         "text": pa.array(fill(chosen, catalog.slots, commented.listing), pa.string()),
-        "toxic": np.isin(tones, ["rude", "insulting"]).astype(int),
-        "insult": (tones == "insulting").astype(int),
+        "toxic": pa.array(is_toxic.astype(int), mask=is_unseen),
+        "insult": pa.array((is_toxic & (tones == "insulting")).astype(int), mask=is_unseen),
     }
 
 

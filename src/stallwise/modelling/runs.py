@@ -46,7 +46,7 @@ def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Ru
     if settings[method_setting] == "none":
         return Run("skipped", f"{method_setting} is none")
     if pinned := pinned_run(session, analysis.name, settings["pinned_runs"]):
-        return _reused(pinned, "it is in pinned_runs")
+        return _reused(pinned, "pinned_runs names a model")
     in_use = run_in_use(session, analysis.name)
     if settings["refit"] == "never" and not settings["is_check"]:
         if not in_use:
@@ -57,7 +57,7 @@ def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Ru
     data, recipe = data_fingerprint(analysis.inputs), digest(method, analysis.settings, code_fingerprint())
     is_gated = in_use and in_use.recipe_fingerprint == recipe and settings["refit"] == "on_change"
     if in_use and is_gated and in_use.data_fingerprint == data:
-        return _reused(in_use, "its data, settings and code are unchanged")
+        return _reused(in_use, "nothing changed")
     with step(f"{analysis.name}: reading the rows"):
         rows = analysis.read()
     if settings["is_check"]:
@@ -81,7 +81,7 @@ def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Ru
 
 
 def _reused(run: Run, why: str) -> Run:
-    return replace(run, status="reused", reason=f"the model of run {run.model_run_id} serves, as {why}")
+    return replace(run, status="reused", reason=f"{why}, so run {run.model_run_id} serves")
 
 
 def _is_clearly_worse(extra_losses: Floats) -> bool:

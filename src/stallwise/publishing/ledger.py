@@ -11,7 +11,9 @@ from stallwise.warehouse import Session
 
 def record_results(session: Session, results: Mapping[str, bool]) -> None:
     """The start hook has struck out every selected model, so one that was killed or skipped has no entry."""
-    session.register("results", pa.table({"node": pa.array(results, pa.string()), "has_passed": list(results.values())}))
+    session.register(
+        "results", pa.table({"node": pa.array(results, pa.string()), "has_passed": list(results.values())})
+    )
     session.execute("""
         begin;
         create temp table numbered as

@@ -31,11 +31,15 @@ def finish_run(session: Session, run: Mapping[str, Any]) -> str:
         return f"something failed, so {FILE} stays as it was"
     sound, marts = sound_models(session, run["models"]), run["marts"]
     names = {name for name, mart in marts.items() if mart["node"] in sound} - NEVER
-    [(path,)] = session.execute("select path from duckdb_databases() where database_name = current_database()").fetchall()
+    [(path,)] = session.execute(
+        "select path from duckdb_databases() where database_name = current_database()"
+    ).fetchall()
     if not names - ALWAYS or not path:
         return "no mart in a warehouse file is both built from the latest input and tested, so nothing is published"
     if Path(path).name == FILE:
-        raise UserError(f"Stallwise: the warehouse is named {FILE}, which is the name of its published copy. Rename it.")
+        raise UserError(
+            f"Stallwise: the warehouse is named {FILE}, which is the name of its published copy. Rename it."
+        )
 
     folder, names = Path(path).parent, names | ALWAYS
     [(dataset, is_demo)] = session.sql(

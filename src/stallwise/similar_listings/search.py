@@ -20,7 +20,7 @@ def similar_texts(space: Space, is_target: np.ndarray, shops: Integers, most_per
     """Columns row, rank, other and similarity. `shops` is -1 where a text has none."""
     targets = np.flatnonzero(is_target)
     dense, scores = nearest(space.dense, CANDIDATES, targets)
-    rare = scale_columns(space.words, space.words.getnnz(axis=0) <= RARE_WORD_TEXTS)
+    rare = scale_columns(space.words, space.words.getnnz(axis=0) <= RARE_WORD_TEXTS).copy()
     rare.eliminate_zeros()
     by_word = scale_columns(rare.T.tocsr(), is_target)
     shop_sizes = np.bincount(shops[targets] + 1)

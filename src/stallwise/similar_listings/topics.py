@@ -39,7 +39,9 @@ class Topics(Analysis[pa.Table]):
         sentences = self.inputs[0].order("sentence_key").limit(LEANING_SENTENCES).to_arrow_table()
         if not len(sentences):
             raise TooLittleData("no listing has a description")
-        return sentences
+        # A sentence that is repeated counts for more, but not so much that a template drowns the rest.
+        repeats = np.repeat(np.arange(len(sentences)), np.ceil(np.sqrt(sentences["use_count"].to_numpy())).astype(int))
+        return sentences.take(np.random.default_rng(SEED).permutation(repeats))
 
     def train(self, rows: pa.Table, pinned: str | None) -> Trained:
         cues = self.inputs[1].order("phrase").to_arrow_table()

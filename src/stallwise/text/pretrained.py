@@ -76,7 +76,7 @@ def cached_vectors(
                 [key],
             )
         query = "select text_hash, vector from stallwise_state.text_vectors semi join wanted using (text_hash) where model = ?"
-        tables = [state.execute(query, [key]).to_arrow_table()]
+        tables = [state.sql(query, params=[key]).to_arrow_table()]
     first = np.unique(positions(hashes, hashes))
     missing = first[positions(hashes.take(first), tables[0]["text_hash"]) < 0]
     # Texts of like length share a batch. The parts are taken in a mixed order, which makes the estimate fair.

@@ -71,7 +71,9 @@ class Training:
         words = _lstm_words(self.model)
         own = word_vectors.from_text(self._tokens.words, words)
         # A file's vectors come from polite text, and lack many of the words that matter here.
-        return word_vectors.combined(word_vectors.from_file(self.vectors_path, words), own) if self.vectors_path else own
+        return (
+            word_vectors.combined(word_vectors.from_file(self.vectors_path, words), own) if self.vectors_path else own
+        )
 
 
 def logits_of(model: Model, texts: pa.ChunkedArray) -> Floats:

@@ -1,0 +1,1 @@
+"""`stallwise report`: the published marts as one HTML file. It fits nothing."""

@@ -1,0 +1,1 @@
+"""One module for each section. Each gives its finding in words, and its blocks."""
