@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test lint install lock docs
+.PHONY: build test lint install browser lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
 
 # pytest runs `dbt build` on the demo, with its dbt tests, in a warehouse of its own.
-test: lint
+test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
@@ -16,6 +16,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models macros data_tests
+
+# The report's tests need Chromium: the system's, Debian's where this may install it, or else Playwright's own.
+browser: $(INSTALLED)
+	command -v chromium || command -v google-chrome || command -v chromium-browser \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } \
+		|| $(BIN)/playwright install chromium
 
 install: $(INSTALLED)
 

@@ -17,21 +17,29 @@ class Build:
     gigabytes: float
 
 
-def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Build:
+def real_data() -> Path:
+    return Path(os.environ["STALLWISE_REAL_DATA"]).resolve()
+
+
+def start_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> subprocess.Popen[bytes]:
+    """Of these tables, or of all."""
     folder.mkdir(parents=True, exist_ok=True)
-    warehouse = folder / "warehouse.duckdb"
     command = [str(Path(sys.executable).with_name("dbt")), "--quiet", "build", "--vars", json.dumps(settings)]
-    command += ["--select", *(f"+{table}" for table in tables)]
-    places = {"STALLWISE_WAREHOUSE": str(warehouse), "DBT_TARGET_PATH": str(folder)}
-    process = subprocess.Popen(command, cwd=Path(__file__).parent.parent, env=os.environ | places)
+    command += ["--select", *(f"+{table}" for table in tables)] if tables else []
+    places = {"STALLWISE_WAREHOUSE": str(folder / "warehouse.duckdb"), "DBT_TARGET_PATH": str(folder)}
+    return subprocess.Popen(command, cwd=Path(__file__).parent.parent, env=os.environ | places)
+
+
+def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Build:
+    process = start_build(folder, settings, tables)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise subprocess.CalledProcessError(status, command)
+        raise subprocess.CalledProcessError(status, process.args)
     nodes = json.loads((folder / "manifest.json").read_text())["nodes"]
     results = json.loads((folder / "run_results.json").read_text())["results"]
     models = [(nodes[run["unique_id"]], run["execution_time"]) for run in results if run["unique_id"][:6] == "model."]
     return Build(
-        warehouse,
+        folder / "warehouse.duckdb",
         {node["name"]: seconds for node, seconds in models},
         sum(seconds for node, seconds in models if node["schema"] != "staging"),
         usage.ru_maxrss / 1e6,

@@ -6,58 +6,51 @@ DIR holds cases/ and yardstick/. The shop references need the package `implicit`
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import duckdb
-import numpy as np
+from builds import real_data, timed_build
 
-TASKS = ("deals", "recommendations", "shops")
-
-
-def build(case: Path, tables: list[str], folder: Path) -> float:
-    """The seconds of all the models after staging."""
-    settings = json.loads((case / "case.json").read_text())["vars"] | {"data_dir": str(case / "data")}
-    command = [str(Path(sys.executable).with_name("dbt")), "--quiet", "build", "--vars", json.dumps(settings)]
-    places = {"STALLWISE_WAREHOUSE": str(folder / "case.duckdb"), "DBT_TARGET_PATH": str(folder)}
-    selection = ["--select", *(f"+{table}" for table in tables)]
-    subprocess.run(command + selection, cwd=Path(__file__).parent.parent, env=os.environ | places, check=True)
-    nodes = json.loads((folder / "manifest.json").read_text())["nodes"]
-    return sum(
-        result["execution_time"]
-        for result in json.loads((folder / "run_results.json").read_text())["results"]
-        if result["unique_id"].startswith("model.") and nodes[result["unique_id"]]["schema"] != "staging"
-    )
+GLOVE = "data/glove/glove.6B.50d.top50k.txt.gz"
 
 
-def main(real_data: Path, names: list[str]) -> None:
-    sys.path.insert(0, str(real_data / "yardstick"))
-    sys.dont_write_bytecode = True
+def compare(case: Path, name: str, settings: dict[str, Any], rival: str | None) -> None:
     import peers
     import score
 
-    print("| Case | Metric | Stallwise | Textbook | Best reference | Lead | Seconds | Reference seconds |")
-    for case in sorted((real_data / "cases").glob("*/")):
-        task = score.task_of(case)
-        if task not in TASKS or (names and case.name not in names):
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            seconds = build(case, score.TABLES[task], Path(folder))
-            with duckdb.connect(Path(folder, "case.duckdb")) as warehouse:
-                figures = score.score(case, *(warehouse.table(f"marts.{table}").df() for table in score.TABLES[task]))
-        metric, stored = next(iter(figures)), json.loads((case / "peers.json").read_text())
-        best = list(stored)[np.argmin([score.lead(figures, {name: stored[name]}) for name in stored])]
-        reference = dict(peers.run(case, best))
-        print(
-            f"| {case.name} | {metric} | {figures[metric]} | {stored.get('textbook', {}).get(metric, '')} "
-            f"| {reference[best][metric]} ({best}) | {score.lead(figures, reference):+.1%} "
-            f"| {seconds:.1f} | {reference[best]['seconds']:.1f} |",
-            flush=True,
-        )
+    tables = score.TABLES[score.task_of(case)]
+    with tempfile.TemporaryDirectory() as folder:
+        settings = json.loads((case / "case.json").read_text())["vars"] | {"data_dir": str(case / "data")} | settings
+        build = timed_build(Path(folder), settings, tables)
+        with duckdb.connect(build.warehouse) as warehouse:
+            figures = score.score(case, *(warehouse.table(f"marts.{table}").df() for table in tables))
+    metric, stored = next(iter(figures)), json.loads((case / "peers.json").read_text())
+    rival = rival or min(stored, key=lambda peer: score.lead(figures, {peer: stored[peer]}))
+    reference = dict(peers.run(case, rival))
+    print(
+        f"| {name} | {figures} | {reference[rival][metric]} ({rival}) | {score.lead(figures, reference):+.1%} "
+        f"| {build.seconds_after_staging:.1f} | {reference[rival]['seconds']:.1f} | {score.shortfalls(case, figures, stored)}",
+        flush=True,
+    )
+
+
+def main(names: list[str]) -> None:
+    sys.path.insert(0, str(real_data() / "yardstick"))
+    sys.dont_write_bytecode = True
+    cases = real_data() / "cases"
+    runs: dict[str, tuple[Path, dict[str, Any], str | None]] = {
+        case.name: (case, {}, None) for case in sorted(cases.glob("*/"))
+    }
+    lstm = {"toxicity_method": "lstm", "word_vectors_path": str(real_data() / GLOVE)}
+    runs["lstm"] = cases / "toxicity_jigsaw", lstm, "textbook"
+    runs["autoencoder"] = cases / "recommendations_books", {"recommendations_method": "autoencoder"}, "textbook"
+    print("| Case | Stallwise | Reference | Lead | Seconds | Reference seconds | Shortfalls")
+    for name in names or runs:
+        compare(runs[name][0], name, *runs[name][1:])
 
 
 if __name__ == "__main__":
-    main(Path(os.environ["STALLWISE_REAL_DATA"]).resolve(), sys.argv[1:])
+    main(sys.argv[1:])

@@ -1,15 +1,15 @@
 """dbt imports every installed module whose name starts with dbt_, before it parses a project.
 
-`state:modified` sees neither a var nor an edit of the library. This puts a hash of both into the environment, from where
+`state:modified` sees neither a var nor an edit of the library. This puts a hash of both into dbt's environment, from where
 the fit nodes take it into their configuration.
 """
 
-import os
 from pathlib import Path
 
 import yaml
 from dbt.flags import get_flags
 from dbt.plugins.manager import dbtPlugin
+from dbt_common.context import get_invocation_context
 
 from stallwise.code_version import code_fingerprint, digest
 
@@ -19,7 +19,8 @@ class Recipe(dbtPlugin):
         flags = get_flags()  # type: ignore[no-untyped-call]
         file = Path(getattr(flags, "PROJECT_DIR", None) or ".", "dbt_project.yml")
         kept = yaml.safe_load(file.read_text(encoding="utf-8")).get("vars") if file.is_file() else None
-        os.environ["STALLWISE_RECIPE"] = digest(code_fingerprint(), str(kept), str(getattr(flags, "VARS", None)))
+        recipe = digest(code_fingerprint(), str(kept), str(getattr(flags, "VARS", None)))
+        get_invocation_context().env["STALLWISE_RECIPE"] = recipe
 
 
 plugins = [Recipe]

@@ -2,8 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
-from support import Project
+from support import SMALL, Project
 
 from stallwise.demo.files import Size, write_demo
 
@@ -19,13 +20,41 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
+def shared(tmp_path_factory, name, build):
+    """A project that the first worker to want it builds for all. Tests only read it, or copy it."""
+    base = tmp_path_factory.getbasetemp()
+    project = Project((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name)
+    with FileLock(f"{project.folder}.lock"):
+        if not (project.folder / "output.txt").exists():
+            project.folder.mkdir()
+            (project.folder / "output.txt").write_text(build(project))
+    return project
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The warehouse of a bare `dbt build`, with the demo's planted truth beside it. Tests only read it."""
-    project = Project(tmp_path_factory.mktemp("demo"))
-    project.dbt("build", parses=True)
-    write_demo(project.data_dir, Size())
-    return project
+    """The warehouse of a bare `dbt build`, with the demo's planted truth beside it."""
+
+    def build(project):
+        write_demo(project.data_dir, Size())
+        return project.dbt("build", parses=True)
+
+    return shared(tmp_path_factory, "demo", build)
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """A small marketplace with one bad rating, after `dbt run` and a bare `dbt test`."""
+
+    def build(project):
+        write_demo(project.data_dir, SMALL)
+        with (project.data_dir / "ratings.csv").open("a") as ratings:
+            ratings.write("R0,U000001,L000001,,9\n")
+        project.dbt("run", data_dir=project.data_dir, dataset="small")
+        assert not project.published.exists()
+        return project.dbt("test")
+
+    return shared(tmp_path_factory, "small", build)
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,14 @@
 import hashlib
 import json
 from functools import cache
-from importlib import metadata, resources
+from importlib import metadata, resources, util
 from pathlib import Path
 
 LIBRARIES = (
     "cmdstanpy duckdb gensim lightgbm numpy onnxruntime scikit-learn scipy statsmodels tensorflow tensorflow-cpu"
 )
+
+HAS_GENSIM, NO_GENSIM = bool(util.find_spec("gensim")), "gensim has no release for this version of Python"
 
 
 def digest(*values: object) -> str:

@@ -19,7 +19,9 @@ def test_every_row_is_accounted_for_and_the_inputs_are_joined(project):
         comments="comment_id,text,Toxic,threat,mood\n1,fine,0,,calm\n2,,1,0,\n3,rude,yes,maybe,\n",
         shops="shop_id,name\ns1,\ns1,Salt &amp; Co\n",
     )
-    assert "WARN=2 ERROR=0" in project.build()
+    assert "WARN=2 ERROR=0" in project.build(
+        "input_summary", "rejected_rows", "missing_values", "shop_ratings", "path:models/staging"
+    )
 
     assert project.rows(
         "select * exclude (file, rows_left_out, left_out_reason) from marts.input_summary order by 1"
@@ -61,10 +63,11 @@ def test_input_that_would_give_wrong_results_stops_the_build(project):
         ratings="listing_id,rating\n" + "".join(f"a,{n % 10 + 1}\n" for n in range(100)),
         listings="listing_id,price,currency\na,1,usd\nb,2,EUR\n",
     )
-    assert "priced in EUR, USD" in project.dbt("run", data_dir=project.data_dir, fails=True)
+    run = ["run", "--select", "+category_prices", "+listing_ratings", "+rejected_rows"]
+    assert "priced in EUR, USD" in project.dbt(*run, data_dir=project.data_dir, fails=True)
 
     project.write(listings="listing_id,price,rooms\na,1,2\n")
-    output = project.dbt("run", data_dir=project.data_dir, price_predictor="beds", fails=True)
+    output = project.dbt(*run, data_dir=project.data_dir, price_predictor="beds", fails=True)
     assert "50 of the 100 rows of ratings.csv were rejected: rating is outside the scale" in output
     assert "price_predictor is beds" in output
     assert len(project.mart("rejected_rows")) == 50
@@ -91,7 +94,7 @@ def test_tallies_count_as_votes_and_averages_do_not(project):
 
 
 def test_a_warehouse_table_is_an_input_and_attributes_that_give_a_target_away_are_left_out(project):
-    project.rows("""
+    project.change("""
         create table "my items" as
         select
             n as listing_id, 10 + n * 37 % 91 as price, n % 3 = 0 as deal_outcome, n % 7 as rooms,

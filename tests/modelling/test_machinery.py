@@ -3,38 +3,37 @@ import logging
 import threading
 from dataclasses import dataclass
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-import yaml
-from support import ROOT
+from support import recorded_session
 
 from stallwise import progress
 from stallwise.errors import TooLittleData
 from stallwise.modelling import runs, store
-from stallwise.modelling.interface import Analysis, Method
+from stallwise.modelling.evaluation import Method, MethodChoice
 from stallwise.modelling.table_rows import TableRows
 
 
 @pytest.fixture
 def session():
-    with duckdb.connect() as session:
-        session.execute("create schema stallwise_state")
-        for table in yaml.safe_load((ROOT / "models/state.yml").read_text())["sources"][0]["tables"]:
-            columns = ", ".join(f"{column['name']} {column['data_type']}" for column in table["columns"])
-            session.execute(f"create table stallwise_state.{table['name']} ({columns})")
-        session.execute("create table stallwise_state.settings as select 'auto' as guess_method, false as is_check")
+    with recorded_session() as session:
+        settings = {"guess_method": "auto", "is_check": False, "refit": "on_change", "kept_models": 2}
+        session.execute(
+            "create table stallwise_state.settings as select unnest(?), []::varchar[] as pinned_runs", [settings]
+        )
+        session.execute("insert into stallwise_state.format values (2)")
         session.execute("insert into stallwise_state.loads (load_number, dataset) values (1, 'first')")
         yield session
 
 
 @dataclass
-class Guess(Analysis):
+class Guess(MethodChoice):
     """Each method guesses one number. Validation rows favour `high`, and test rows `low`."""
 
     splits: tuple = ("train", "validation", "test")
-    name, baseline = "guess", "zero"
+    inputs: tuple = ()
+    name, baseline, settings = "guess", "zero", {}
 
     def __post_init__(self):
         self.metrics, self.fitted_on = {"error": False}, []
@@ -56,9 +55,16 @@ class Guess(Analysis):
         return {"error": abs(predict(seen) - hidden["value"][0])}
 
 
+def status(session, analysis, **settings):
+    for name, value in settings.items():
+        session.execute(f"update stallwise_state.settings set {name} = ?", [value])
+    run = runs.fit(session, analysis).to_pylist()[0]
+    return run["status"], run["model_run_id"]
+
+
 def test_the_choice_is_made_on_validation_rows_and_reported_on_test_rows(session):
     analysis = Guess()
-    assert runs.fit(session, analysis).to_pylist() == [{"run_id": 1, "status": "fitted", "method": "high"}]
+    assert status(session, analysis) == ("fitted", 1)
     assert analysis.fitted_on == [{"train"}] * 3 + [{"train", "validation", "test"}]
     metrics = session.sql("select method, value, is_chosen, is_baseline from stallwise_state.metrics order by 1")
     assert metrics.fetchall() == [("high", 3, True, False), ("low", 1, False, False), ("zero", 2, False, True)]
@@ -67,13 +73,37 @@ def test_the_choice_is_made_on_validation_rows_and_reported_on_test_rows(session
 
 def test_a_pinned_method_also_learns_from_the_validation_rows():
     analysis = Guess()
-    assert set(runs.fit_analysis(analysis, "low").metrics) == {"low", "zero"}
+    assert set(analysis.train(analysis.read(), "low").metrics) == {"low", "zero"}
     assert analysis.fitted_on[0] == {"train", "validation"}
 
 
-def test_with_nothing_to_hold_out_the_first_method_is_fitted_and_the_run_says_so():
-    outcome = runs.fit_analysis(Guess(("train",)))
-    assert (outcome.method, outcome.metrics, outcome.reason) == ("low", {}, "too few rows for held-out metrics")
+def test_with_nothing_to_hold_out_the_first_method_is_fitted_and_the_run_says_so(session):
+    runs.fit(session, Guess(("train",)))
+    assert session.sql("select method, reason from stallwise_state.runs").fetchall() == [("low", "no held-out metrics")]
+
+
+def test_a_fit_is_repeated_only_when_its_data_settings_or_code_change(session, monkeypatch):
+    def guess(rows):
+        return Guess(inputs=(session.sql(f"select unnest({rows}) as n"),))
+
+    assert status(session, guess([1, 2]), refit="never") == ("skipped", None)
+    assert status(session, guess([1, 2]), refit="on_change") == ("fitted", 2)
+    assert status(session, guess([2, 1])) == ("reused", 2)
+    assert status(session, guess([1, 3]), refit="never") == ("reused", 2)
+    assert status(session, guess([1, 3]), refit="on_change") == ("fitted", 5)
+    assert status(session, guess([1, 3]), guess_method="low") == ("fitted", 6)
+    monkeypatch.setattr(runs, "code_fingerprint", lambda: "edited")
+    assert status(session, guess([1, 3])) == ("fitted", 7)
+    assert status(session, guess([1, 3]), refit="always") == ("fitted", 8)
+
+
+@pytest.mark.parametrize(("extra", "expected"), [(1.0, ("kept", 1)), (0.1, ("fitted", 2))])
+def test_only_a_refit_that_is_worse_beyond_noise_is_turned_down(session, extra, expected):
+    status(session, Guess())
+    refit = Guess(inputs=(session.sql("select 1"),))
+    refit.extra_losses = lambda *_: extra + np.tile([-1.0, 1.0], 50)
+    assert status(session, refit) == expected
+    assert status(session, refit) == ("reused", expected[1])
 
 
 def test_a_crash_is_recorded_and_raised(session):
@@ -109,12 +139,13 @@ def test_a_pickle_is_neither_stored_nor_opened(session):
         store.load_model(session, 1)
 
 
-def test_each_data_set_keeps_its_latest_models(session):
-    runs.fit(session, Guess())
+def test_each_data_set_keeps_its_latest_models_and_a_pinned_one(session):
+    status(session, Guess(), refit="always")
     session.execute("insert into stallwise_state.loads (load_number, dataset) values (2, 'second')")
     for _ in range(4):
         runs.fit(session, Guess())
     assert session.sql("select run_id from stallwise_state.stored_models order by 1").fetchall() == [(1,), (4,), (5,)]
+    assert status(session, Guess(), pinned_runs=["1", "4"]) == ("reused", 4)
 
 
 def test_only_a_slow_step_reports_progress(monkeypatch):

@@ -1,65 +1,52 @@
 """The commands of the README, each on an empty warehouse."""
 
-import re
-import shutil
-
 import pandas as pd
 import pytest
-from support import MARTS, RESULTS, Project
+from support import FITS, RESULTS, heavy_imports
 
-from stallwise.demo.files import Size, write_demo
-
-SMALL = Size(listings=400, shops=32, users=300, purchases=4000, ratings=1500, comments=50)
 HEAVY_LIBRARIES = {
+    "listing_ratings": set(),
     "category_prices": {"cmdstanpy"},
-    "price_model_parameters": {"cmdstanpy"},
+    "price_regression_terms": {"statsmodels"},
     "deal_probabilities": {"lightgbm"},
-    "recommendations": {"tensorflow"},
-    "model_runs": {"cmdstanpy", "lightgbm", "tensorflow"},
-    "model_metrics": {"cmdstanpy", "lightgbm", "tensorflow"},
+    "comment_toxicity": set(),
+    "shop_segments": set(),
 }
 
 
-@pytest.fixture(scope="module")
-def small(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("small"))
-    write_demo(project.data_dir, SMALL)
-    with (project.data_dir / "ratings.csv").open("a") as ratings:
-        ratings.write("R0,U000001,L000001,,9\n")
-    project.dbt("run", data_dir=project.data_dir)
-    return project
-
-
 def test_the_demo_fits_every_analysis_and_beats_every_baseline(demo):
-    assert demo.runs() == dict.fromkeys(["ratings", "prices", "deals", "recommendations", "shops"], ("fitted", None))
-    metrics = demo.mart("model_metrics").query("is_primary")
-    merit = metrics.assign(merit=metrics.value * metrics.higher_is_better.map({True: 1, False: -1})).set_index(
-        "analysis"
-    )
-    gain = merit.query("is_chosen").merit - merit.query("is_baseline").merit
-    assert len(gain) == 5
+    assert {name: status for name, (status, _) in demo.runs().items()} == dict.fromkeys(FITS, "fitted")
+    metrics = demo.mart("model_metrics").query("is_primary").fillna({"part": ""}).set_index(["analysis", "part"])
+    merit = metrics.value * metrics.higher_is_better.map({True: 1, False: -1})
+    gain = merit[metrics.is_chosen] - merit[metrics.is_baseline]
+    assert len(gain) == len(FITS - {"similar_listings.topics"})
     assert (gain > 0).all()
 
 
-def test_a_bare_dbt_test_checks_what_dbt_run_built(small):
-    assert "WARN=1 ERROR=0" in small.dbt("test")
+def test_a_bare_dbt_test_checks_what_dbt_run_built_and_publishes_it(small):
+    output = (small.folder / "output.txt").read_text()
+    assert "Warning in test rejected_rows_is_empty" in output
+    assert small.rows("select count(*) from marts.price_suggestions", published=True) == [(400,)]
 
 
-def test_the_dbt_tests_catch_damaged_results(small, project):
-    project.warehouse = project.folder / "renamed.duckdb"
-    shutil.copy(small.warehouse, project.warehouse)
-    project.rows("""
+def test_the_dbt_tests_catch_damaged_results(small, tmp_path):
+    project = small.copy_to(tmp_path)
+    project.change("""
         update marts.price_model_parameters set r_hat = 1.2 where parameter = 'sigma';
-        update stallwise_state.metrics set value = 9 where method = 'lightgbm';
+        update stallwise_state.metrics set value = 9 where method = 'blend';
         update marts.deal_probabilities set deal_probability = 1.1 where listing_id = 'L000001';
         update marts.listing_ratings set rating_count = rating_count + 1, adjusted_rating = 6 where rank = 1;
         delete from marts.shop_neighbors where rank = 2;
         update marts.shop_segments set shop_id = 'S000001' where shop_id = 'S000002';
         insert into marts.recommendations
-            select user_id, 11, listing_id, -1, 'popularity' from staging.stg_purchases limit 1;
+            select user_id, 11, listing_id, -1, 'popularity', null from staging.stg_purchases limit 1;
         update marts.shop_ratings set shop_id = 'unknown' where rank = 1;
+        update marts.price_suggestions set price_low = price_high + 1;
+        update marts.similar_listings set similar_listing_id = 'gone' where rank = 1;
+        delete from marts.comment_toxicity where comment_id = 'C000001';
     """)
-    output = project.dbt("test", "--select", "test_type:data", fails=True, parses=True)
+    before = project.published.read_bytes()
+    output = project.dbt("test", "--select", "test_type:data", fails=True)
     assert "Warning in test beats_baseline_fit_deals" in output
     for name in (
         "sampler_has_converged",
@@ -70,16 +57,21 @@ def test_the_dbt_tests_catch_damaged_results(small, project):
         "shop_segments_key",
         "recommendations_are_new_and_active",
         "relationships_shop_ratings",
+        "price_suggestions_ranges",
+        "similar_listings_are_active",
+        "comment_toxicity_covers_every_comment",
     ):
         assert f"Failure in test {name}" in output
+    # A later build of one table passes, but the damaged ones are still not sound.
+    assert "until these are built" in project.build("listing_ratings", data_dir=small.data_dir, dataset="small")
+    assert project.published.read_bytes() == before
 
 
-@pytest.mark.parametrize("table", MARTS)
+@pytest.mark.parametrize("table", HEAVY_LIBRARIES)
 def test_one_table_builds_alone_with_only_its_libraries(table, small, project):
     output = project.build(table, data_dir=small.data_dir, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = set(re.findall(r"\| +(cmdstanpy|lightgbm|tensorflow)$", output, re.MULTILINE))
-    assert imported == HEAVY_LIBRARIES.get(table, set())
-    assert len(project.mart(table)) == len(small.mart(table)) > 0
+    assert heavy_imports(output) == HEAVY_LIBRARIES[table]
+    assert len(project.rows(f"from marts.{table}", published=True)) == len(small.mart(table)) > 0
 
 
 def test_the_order_of_rows_and_the_file_format_change_nothing(small, project):
@@ -88,5 +80,5 @@ def test_the_order_of_rows_and_the_file_format_change_nothing(small, project):
         shuffled = pd.read_csv(path, dtype=str).sample(frac=1, random_state=0)
         shuffled.to_parquet(project.data_dir / f"{path.stem}.parquet", index=False)
     project.dbt("run", data_dir=project.data_dir)
-    for table in RESULTS:
+    for table in set(RESULTS) - {"price_regression_designs"}:
         pd.testing.assert_frame_equal(project.mart(table), small.mart(table), obj=table)

@@ -12,7 +12,7 @@ def test_every_mart_has_an_enforced_contract_and_describes_each_column(demo):
         node = nodes[f"model.stallwise.{name}"]
         assert node["contract"]["enforced"]
         described = [column for column, entry in node["columns"].items() if entry["description"]]
-        assert described == list(demo.mart(name))
+        assert described == [row[0] for row in demo.rows(f"describe marts.{name}")]
 
 
 def test_the_reference_pages_are_current():
@@ -25,4 +25,4 @@ def test_every_query_in_the_docs_returns_rows_on_the_demo(demo):
     queries = re.findall(r"```sql\n(.*?)```", text, re.DOTALL)
     assert queries
     for query in queries:
-        assert demo.rows(query), query
+        assert demo.rows(query, published="rejected_rows" not in query), query

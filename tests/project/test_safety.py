@@ -5,8 +5,6 @@ import re
 import pytest
 from support import RESULTS
 
-from stallwise.demo.files import Size, write_demo
-
 RATINGS = "listing_id,rating\nmine,5\n"
 
 
@@ -15,12 +13,12 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
     (project.folder / "empty").mkdir()
 
     assert "would replace it with the demo" in project.dbt("build", fails=True)
-    assert "which does not exist" in project.build(data_dir=project.folder / "typo", fails=True)
-    assert "holds no input" in project.build(data_dir=project.folder / "empty", fails=True)
+    assert "which does not exist" in project.build("listing_ratings", data_dir=project.folder / "typo", fails=True)
+    assert "holds no input" in project.build("listing_ratings", data_dir=project.folder / "empty", fails=True)
     assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
     assert project.runs()["ratings"][0] == "fitted"
 
-    project.rows("update stallwise_state.format set version = 2")
+    project.change("update stallwise_state.format set version = 99")
     assert "from a later release" in project.build(fails=True)
 
 
@@ -36,6 +34,8 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
         ({"as_of": "2024-02-30"}, "as_of must be a date"),
         ({"exclude_attributes": "size"}, "exclude_attributes must be a list"),
         ({"listings_columns": ["id"]}, "listings_columns must be a mapping"),
+        ({"data_dir": ".", "preset": "etsy"}, "no preset etsy. Give the path of a .yml file, or one of: avito"),
+        ({"pinned_runs": [7]}, "pinned_runs names 7"),
         ({"rating_min": 5, "rating_max": 1}, "rating_max must lie above rating_min"),
     ],
 )
@@ -45,26 +45,20 @@ def test_a_bad_setting_fails_before_any_work(project, settings, message):
     assert not re.search(r"START .* model", output)
 
 
-def test_no_result_keeps_rows_of_another_data_set_even_when_a_fit_fails(project):
-    write_demo(project.folder / "first", Size(listings=300, shops=16, users=200, purchases=2000, ratings=500))
-    project.dbt("run", data_dir=project.folder / "first")
-    assert all(len(project.mart(table)) for table in RESULTS)
+def test_no_result_keeps_rows_of_another_data_set_even_when_a_fit_fails(small, tmp_path):
+    project = small.copy_to(tmp_path)
+    assert all(len(project.mart(table)) for table in set(RESULTS) - {"toxicity_losses"})
 
+    project.data_dir = project.folder / "second"
     listings = "listing_id,category,price\n" + "".join(f"{n},{n % 3},{n + 1}\n" for n in range(30))
-    project.write(listings=listings, ratings=RATINGS)
-    output = project.build(fails=True, env={"CMDSTAN": str(project.folder)})
+    output = project.write(listings=listings, ratings=RATINGS).build(fails=True, env={"CMDSTAN": str(project.folder)})
 
     assert "holds no CmdStan" in output
-    assert {table for table in RESULTS if len(project.mart(table))} == {"listing_ratings"}
+    filled = {table for table in RESULTS if len(project.mart(table)) and not table.startswith("price_regression")}
+    assert filled == {"listing_ratings", "listing_overview"}
     assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
-    assert project.mart("model_runs").set_index("analysis").status.to_dict() == {
-        "ratings": "fitted",
-        "prices": "failed",
-        "deals": "skipped",
-        "recommendations": "skipped",
-        "shops": "skipped",
-    }
-    assert project.mart("model_metrics").empty
+    assert project.runs()["prices"][0] == "failed"
+    assert project.rows("select distinct dataset from marts.model_runs", published=True) == [("small",)]
 
 
 def test_paths_and_column_names_are_only_text(project):

@@ -60,3 +60,13 @@ def test_expected_ratings_track_planted_quality_better_than_plain_means(demo):
     ratings = demo.mart("listing_ratings").merge(demo.input("truth/listings"))
     correlation = ratings.corr(numeric_only=True).quality
     assert correlation.expected_rating > correlation.mean_rating > 0.5
+
+
+def test_the_probability_of_being_better_agrees_with_sampling(demo):
+    ratings = demo.mart("listing_ratings").sort_values(["rating_count", "listing_id"])
+    random, rows = np.random.default_rng(0), ratings.iloc[[0, 1, -200, -2, -1]]
+    means = [random.dirichlet(alphas, 400_000) @ np.arange(5) for alphas in rows.posterior_votes]
+    for first, second in ((0, 1), (0, 4), (4, 0), (2, 3), (3, 4)):
+        query = f"select marts.probability_better('{rows.listing_id.iloc[first]}', '{rows.listing_id.iloc[second]}')"
+        assert demo.rows(query, published=True)[0][0] == pytest.approx(np.mean(means[first] > means[second]), abs=0.003)
+    assert demo.rows("select marts.probability_shop_better('S000001', 'unrated')") == [(None,)]

@@ -2,22 +2,103 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
 from sklearn.metrics import ndcg_score
 from sklearn.preprocessing import normalize
 
-from stallwise.recommendations.analysis import Recommendations, every_list
+from stallwise.recommendations import fitting, linear
+from stallwise.recommendations.analysis import Recommendations, hidden_likes, measure
 from stallwise.recommendations.histories import Histories
 from stallwise.recommendations.lists import Recommender
-from stallwise.recommendations.methods import fit_popularity
+
+SETTINGS = {"recommendations_min_user_events": 2, "recommendations_min_listing_events": 2}
 
 
-def histories(had, liked, products, is_active):
+def histories(had, liked=None, products=None, is_active=None):
     users, numbers = np.nonzero(had)
-    table = pa.table({"user_number": users, "listing_number": numbers, "is_liked": liked[users, numbers]})
-    ids = [f"L{number}" for number in range(had.shape[1])]
-    return Histories(table, pa.table({"listing_id": ids, "product_number": products, "is_active": is_active}), len(had))
+    count, unknown = had.shape[1], np.full(len(users), np.nan)
+    events = {
+        "user_number": users,
+        "listing_number": numbers,
+        "is_liked": (had if liked is None else liked)[users, numbers],
+    }
+    listings = {
+        "listing_id": [f"L{number}" for number in range(count)],
+        "product_number": np.arange(count) if products is None else products,
+        "is_active": np.ones(count, bool) if is_active is None else is_active,
+        "is_recent": np.ones(count, bool),
+    }
+    return Histories(pa.table(events | {"rating_share": unknown, "first_at": unknown}), pa.table(listings), len(had))
+
+
+def lists(method, rows, *similar):
+    recommender = Recommender(fitting.fit_method(method, rows, SETTINGS), rows, *similar)
+    return pa.concat_tables(recommender.lists(np.arange(rows.user_count))).to_pandas()
+
+
+def check_lists(method, had, liked, products, is_active):
+    """Each list is as full as it can be, and holds only what it may."""
+    found, likes = lists(method, histories(had, liked, products, is_active)), (had & liked).sum(axis=0)
+    for user in range(len(had)):
+        allowed, own = (
+            np.flatnonzero(is_active & ~np.isin(products, products[had[user]])),
+            found[found.user_number == user],
+        )
+        assert own["rank"].tolist() == list(range(1, min(10, len(set(products[allowed]))) + 1))
+        assert len(set(products[own.listing_number])) == len(own)
+        assert set(own.listing_number) <= set(allowed)
+        assert own.score.is_monotonic_decreasing
+        passed_over = likes[allowed[~np.isin(products[allowed], products[own.listing_number])]].max(initial=0)
+        assert (likes[own.query("source == 'popularity'").listing_number] >= passed_over).all()
+        assert (had & liked)[user, own.query("source != 'popularity'").because_number.astype(int)].all()
+
+
+@pytest.mark.parametrize("method", Recommendations.methods)
+@pytest.mark.parametrize(("users", "count"), [(1, 30), (20, 6), (40, 40)], ids=["one user", "few listings", "usual"])
+def test_every_method_copes_with_awkward_catalogues(method, users, count):
+    had = np.random.default_rng(0).random((users, count)) < 0.3
+    # One user has everything.
+    had[-1] |= users > 1
+    check_lists(method, had, had, np.arange(count), np.ones(count, bool))
+
+
+@pytest.mark.parametrize("method", fitting.LINKERS)
+def test_every_method_finds_two_planted_tastes_even_beyond_its_size(method, monkeypatch):
+    monkeypatch.setitem(fitting.LINKERS, method, (fitting.LINKERS[method][0], 40))
+    is_own = np.arange(300)[:, None] % 2 == np.arange(60) % 2
+    found = lists(method, histories(np.random.default_rng(0).random(is_own.shape) < 0.01 + 0.3 * is_own))
+    assert is_own[found.user_number, found.listing_number].mean() > 0.95
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32), st.integers(1, 8), st.integers(1, 40), st.floats(0.05, 1))
+def test_a_list_holds_no_edition_of_what_its_user_has_and_nothing_inactive(seed, users, count, density):
+    random = np.random.default_rng(seed)
+    had, liked = random.random((users, count)) < density, random.random((users, count)) < 0.8
+    had[0, 0] = liked[0, 0] = True
+    check_lists("linear", had, liked, random.integers(count, size=count), random.random(count) < 0.8)
+
+
+def test_a_new_listing_takes_the_last_place_of_those_who_like_its_like():
+    had = np.random.default_rng(0).random((50, 60)) < 0.2
+    had[:, 59] = False
+    similar = pa.table({"listing_number": [0], "new_number": [59], "similarity": [0.9]})
+    new = lists("linear", histories(had), similar, 1).query("listing_number == 59")
+    assert new.user_number.tolist() == np.flatnonzero(had[:, 0]).tolist()
+    assert set(zip(new["rank"], new.source, new.because_number, strict=True)) == {(10, "similar_listing", 0)}
+
+
+def test_the_linear_links_are_each_listings_ridge_on_the_others(monkeypatch):
+    monkeypatch.setattr(linear, "_weighted", lambda had: had)
+    monkeypatch.setattr(linear, "_penalties", lambda counts, penalty: penalty)
+    had = (np.random.default_rng(0).random((200, 150)) < 0.2).astype(np.float32)
+    monkeypatch.setattr("stallwise.top_k.BLOCK_SCORES", 1)
+    links = linear.linear_links(sp.csr_matrix(had), 20).toarray()
+    for listing in (0, 70, 149):
+        expected = Ridge(20, fit_intercept=False).fit(had * (np.arange(150) != listing), had[:, listing]).coef_
+        assert links[:, listing] == pytest.approx(expected, abs=1e-4)
 
 
 def test_lists_follow_planted_tastes(demo):
@@ -30,46 +111,20 @@ def test_lists_follow_planted_tastes(demo):
     assert (lists.style_x == lists.style_y).mean() > 0.4
 
 
-@given(st.integers(0, 2**32), st.integers(1, 6), st.integers(1, 40), st.floats(0.05, 1), st.floats(0, 1))
-def test_a_list_is_as_full_as_it_can_be_and_holds_only_what_it_may(seed, users, count, density, embedded_share):
-    random = np.random.default_rng(seed)
-    had, liked = random.random((users, count)) < density, random.random((users, count)) < 0.8
-    had[0, 0] = liked[0, 0] = True
-    products, is_active = random.integers(count, size=count), random.random(count) < 0.8
-    rows = histories(had, liked, products, is_active)
-    embedded = np.flatnonzero(random.random(count) < embedded_share)
-    model = fit_popularity(rows) | {
-        "embedded": rows.listings.take(embedded),
-        "embeddings": random.normal(size=(len(embedded), 3)).astype(np.float32),
-    }
-    found = [row for table in every_list(model, rows) for row in table.to_pylist()]
-    likes = (had & liked).sum(axis=0)
-    for user in range(users):
-        allowed = np.flatnonzero(is_active & ~np.isin(products, products[had[user]]))
-        own = [row for row in found if row["user_number"] == user]
-        picked = {row["listing_number"] for row in own}
-        assert [row["rank"] for row in own] == list(range(1, min(10, len(allowed)) + 1))
-        assert len(picked) == len(own)
-        assert picked <= set(allowed)
-        passed_over = max((likes[number] for number in set(allowed) - picked), default=0)
-        assert all(likes[row["listing_number"]] >= passed_over for row in own if row["source"] == "popularity")
-
-
 def test_ndcg_agrees_with_scikit_learn():
     random, shape = np.random.default_rng(0), (60, 30)
     seen = random.random(shape) < 0.3
     hidden = ~seen & (random.random(shape) < 0.3)
-    seen_rows, hidden_rows = (histories(had, had, np.arange(30), np.ones(30, bool)) for had in (seen, hidden))
-    model = fit_popularity(seen_rows)
-    scores = np.zeros(shape)
-    for row in pa.concat_tables(every_list(model, seen_rows)).to_pylist():
-        scores[row["user_number"], row["listing_number"]] = 11 - row["rank"]
-    metrics = Recommendations(None, None, None).evaluate(lambda rows: Recommender(model, rows), seen_rows, hidden_rows)
+    rows, scores = histories(seen), np.zeros(shape)
+    found = lists("popularity", rows)
+    scores[found.user_number, found.listing_number] = 11 - found["rank"]
+    recommender = Recommender(fitting.fit_method("popularity", rows, SETTINGS), rows)
+    metrics = measure(recommender, rows, *hidden_likes(rows, histories(hidden)))
     assert metrics["ndcg_10"] == pytest.approx(ndcg_score(hidden, scores, k=10))
 
 
 def test_the_sparse_loss_equals_the_dense_one():
-    from stallwise.recommendations.training import reconstruction_loss, tf
+    from stallwise.recommendations.neural import reconstruction_loss, tf
 
     random = np.random.default_rng(0)
     embeddings = normalize(random.normal(size=(20, 4))).astype(np.float32)

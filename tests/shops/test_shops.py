@@ -1,24 +1,29 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import adjusted_mutual_info_score
+from scipy.sparse.csgraph import shortest_path
+from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from stallwise import top_k
+from stallwise.nearest import nearest
+from stallwise.shops import segments
+from stallwise.shops.latent import latent_vectors
+from stallwise.shops.neighbors import shop_neighbors
 from stallwise.shops.ppmi import ppmi, shop_vectors
-from stallwise.shops.segments import OUTLIER, find_segments, map_positions
 
 
 def test_planted_communities_are_recovered(demo):
     community = demo.input("truth/shops").set_index("shop_id").community
-    neighbors, segments = demo.mart("shop_neighbors"), demo.mart("shop_segments").dropna(subset="segment_id")
+    neighbors, placed = demo.mart("shop_neighbors"), demo.mart("shop_segments").dropna(subset="segment_id")
     assert (neighbors.shop_id.map(community) == neighbors.neighbor_shop_id.map(community)).mean() > 0.95
-    assert len(segments) > 0.9 * len(community)
-    assert adjusted_mutual_info_score(segments.shop_id.map(community), segments.segment_id) > 0.95
+    assert len(placed) > 0.9 * len(community)
+    assert adjusted_mutual_info_score(placed.shop_id.map(community), placed.segment_id) > 0.95
 
 
 def test_small_shops_and_shops_with_no_shared_buyer_get_no_neighbors(project):
@@ -30,9 +35,9 @@ def test_small_shops_and_shops_with_no_shared_buyer_get_no_neighbors(project):
     neighbors = project.mart("shop_neighbors")
     assert set(neighbors.shop_id) == set(neighbors.neighbor_shop_id) == set("abcd")
     assert neighbors.query("rank == 1").neighbor_shop_id.tolist() == list("badc")
-    segments = project.mart("shop_segments").set_index("shop_id").segment_id
-    assert "small" not in segments
-    assert segments[["apart", "also apart"]].isna().all()
+    placed = project.mart("shop_segments").set_index("shop_id").segment_id
+    assert "small" not in placed
+    assert placed[["apart", "also apart"]].isna().all()
 
 
 def test_ppmi_of_a_small_table():
@@ -40,24 +45,69 @@ def test_ppmi_of_a_small_table():
     assert found == pytest.approx(np.log([[2, 1], [1, 1.6]]))
 
 
-def test_neighbors_agree_with_scikit_learn_across_blocks(monkeypatch):
-    monkeypatch.setattr(top_k, "BLOCK_SCORES", 700)
+@pytest.mark.parametrize("power", [1, 3])
+def test_minkowski_neighbors_agree_with_scikit_learn(power):
     vectors = normalize(np.random.default_rng(0).normal(size=(100, 5)))
-    distances, expected = NearestNeighbors(n_neighbors=10, metric="cosine").fit(vectors).kneighbors()
-    found, similarities = top_k.nearest(vectors)
+    distances, expected = NearestNeighbors(n_neighbors=10, p=power).fit(vectors).kneighbors()
+    found, similarities = shop_neighbors(vectors, power)
     assert (found == expected).all()
-    assert similarities == pytest.approx(1 - distances)
+    assert similarities == pytest.approx(1 / (1 + distances))
 
 
-@given(st.integers(0, 2**32), st.integers(3, 30), st.integers(1, 12), st.integers(1, 3))
-def test_any_small_marketplace_gets_segments_and_a_finite_map(seed, shops, buyers, twins):
+@pytest.mark.parametrize("method", ["kmeans", "hdbscan"])
+def test_both_methods_find_planted_segments_and_an_outlier(method):
+    random, planted = np.random.default_rng(0), np.arange(200) % 5
+    vectors = normalize(np.vstack([np.eye(30)[planted] + random.normal(0, 0.05, (200, 30)), np.eye(30)[-1]]))
+    found, curve = segments.find_segments(vectors, nearest(vectors)[1][:, 0], method)
+    assert adjusted_mutual_info_score(planted, found[:-1]) == pytest.approx(1)
+    assert found[-1] == segments.OUTLIER
+    for row in (row for row in curve.to_pylist() if row["is_chosen"]):
+        assert row["silhouette"] == pytest.approx(silhouette_score(vectors[:-1], planted), abs=1e-4)
+
+
+def test_a_segment_keeps_its_number_and_a_new_one_takes_no_old_number():
+    earlier = np.array([7, 7, 7, 2, 2, 2, 0, 0, 0, 4])
+    assert segments.steady_numbers(np.array([1, 1, 0, 3, 3, 3, 2, 2, 2, 1]), earlier, 7).tolist() == [
+        7,
+        7,
+        0,
+        2,
+        2,
+        2,
+        8,
+        8,
+        8,
+        7,
+    ]
+
+
+def test_the_chain_between_any_two_shops_is_a_shortest_one(demo):
+    links = demo.mart("shop_links")
+    ids = pd.Index(links.shop_id.unique())
+    graph = sp.csr_matrix(
+        (np.ones(len(links)), (ids.get_indexer(links.shop_id), ids.get_indexer(links.linked_shop_id)))
+    )
+    steps = shortest_path(graph, indices=0)
+    assert np.isfinite(steps).all()
+    for last in (0, 1, np.argmax(steps)):
+        chain = ids.get_indexer(
+            [shop for _, shop, _ in demo.rows(f"from marts.shop_chain('{ids[0]}', '{ids[last]}')", published=True)]
+        )
+        assert (chain[0], chain[-1], len(chain)) == (0, last, steps[last] + 1)
+        assert all(graph[a, b] for a, b in pairwise(chain))
+    assert demo.rows(f"from marts.shop_chain('unknown', '{ids[0]}')") == []
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32), st.integers(3, 30), st.integers(1, 12), st.integers(1, 3), st.booleans())
+def test_any_small_marketplace_gets_segments_and_a_finite_map(seed, shops, buyers, twins, is_latent):
     bought = np.repeat(np.random.default_rng(seed).random((shops, buyers)) < 0.4, twins, axis=0).astype(float)
-    vectors = shop_vectors(sp.csr_matrix(bought @ bought.T))
+    vectors = latent_vectors(sp.csr_matrix(bought)) if is_latent else shop_vectors(sp.csr_matrix(bought @ bought.T))
     assume(vectors.any())
-    segments = find_segments(vectors, top_k.nearest(vectors)[1][:, 0])
-    sizes = np.bincount(segments)[OUTLIER + 1 :]
+    found = segments.find_segments(vectors, nearest(vectors)[1][:, 0])[0]
+    sizes = np.bincount(found)[segments.OUTLIER + 1 :]
     assert (sizes >= 3).all()
     assert (np.diff(sizes) <= 0).all()
-    positions = map_positions(vectors, segments)
+    positions = segments.map_positions(vectors, found)
     assert positions.shape == (len(bought), 2)
     assert np.isfinite(positions).all()

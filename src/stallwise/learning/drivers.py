@@ -8,8 +8,8 @@ import scipy.sparse as sp
 from stallwise.arrays import Floats, Integers, row_of_entry, scale_columns
 from stallwise.factored import Factored
 from stallwise.learning.features import KNOTS, TEXTS, Features, label_keys
-from stallwise.ridge import solve_ridges
 from stallwise.modelling.interface import Model
+from stallwise.ridge import solve_ridges
 from stallwise.top_k import top_k
 
 LISTING_DRIVERS, WORD_DRIVERS = 3, 25

@@ -14,9 +14,9 @@ from scipy.optimize import nnls
 from stallwise.arrays import Floats, Integers, positions
 from stallwise.learning import trees
 from stallwise.learning.features import Features
-from stallwise.ridge import solve_ridges
 from stallwise.modelling.interface import Model
 from stallwise.parallel import in_parallel
+from stallwise.ridge import solve_ridges
 
 MEMBERS = ("ridge", "lightgbm", "extra_trees")
 BLEND = "blend"

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.arrays import Floats
-from stallwise.errors import TooLittleData, UserError
 from stallwise.code_version import code_fingerprint, digest
+from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.history import Run, pinned_run, record, run_in_use
 from stallwise.modelling.interface import Analysis
 from stallwise.modelling.store import load_model

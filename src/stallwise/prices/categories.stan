@@ -60,7 +60,8 @@ transformed data {
   }
 }
 parameters {
-  real<lower=0> noise;
+  // Far beyond any data's spreads, the sums would lose all their digits.
+  real<lower=1e-6> noise;
   vector<lower=0>[intercepts_vary] between;
   vector<lower=0>[slopes_vary] between_slopes;
   vector<lower=-1, upper=1>[intercepts_vary * slopes_vary] linked;
@@ -72,7 +73,8 @@ model {
                                                    listings, xx, roots, lever, mean_products, cross_products,
                                                    slope_products, 4);
   matrix[3, 3] precision = add_diag(products[1 : 3, 1 : 3], inv_square(prior_sd));
-  real misfit = products[4, 4] - products[4, 1 : 3] * (precision \ products[1 : 3, 4]) + leftover_squares / square(noise);
+  real misfit = abs(products[4, 4] - products[4, 1 : 3] * (precision \ products[1 : 3, 4]))
+                + leftover_squares / square(noise);
   target += -(log_determinants + log_determinant(precision) + misfit) / 2 - (sum(listings) - 2 * categories) * log(noise);
   noise ~ student_t(4, 0, 1);
   between ~ student_t(4, 0, 1);

@@ -7,7 +7,7 @@ from stallwise.learning import trees
 from stallwise.modelling.interface import Model
 from stallwise.parallel import in_parallel
 
-PARAMETERS = {"objective": "huber", "num_leaves": 8, "learning_rate": 0.08, "feature_fraction": 0.6, "lambda_l2": 20}
+PARAMETERS = {"objective": "gamma", "num_leaves": 8, "learning_rate": 0.1, "feature_fraction": 0.6, "lambda_l2": 20}
 MAX_TRAINING_ROWS = 100_000
 # A kind of shop with fewer errors than this borrows those of both kinds.
 MIN_GROUP_ROWS = 50
@@ -21,9 +21,9 @@ def fit_spreads(columns: Floats, answers: Floats, errors: Floats, folds: Integer
     def fit(half: int) -> str:
         rows = np.flatnonzero(folds % 2 != half)
         rows = rows[:: 1 + len(rows) // MAX_TRAINING_ROWS]
-        parameters = PARAMETERS | {"alpha": 3, "min_data_in_leaf": int(np.clip(len(rows) // 15, 40, 150))}
-        given, sizes = np.column_stack([columns[rows], answers[rows]]), np.abs(errors[rows]) / usual - 1
-        return trees.boost(given, sizes, parameters, 0, int(np.clip(np.sqrt(len(rows)) / 2, 10, 150)))[0]
+        parameters = PARAMETERS | {"min_data_in_leaf": int(np.clip(len(rows) // 15, 40, 150))}
+        given, sizes = np.column_stack([columns[rows], answers[rows]]), np.clip(np.abs(errors[rows]) / usual, 0.1, 5)
+        return trees.boost(given, sizes, parameters, 0, int(np.clip(np.sqrt(len(rows)) / 1.5, 10, 150)))[0]
 
     trees.lightgbm()
     return {"usual_error": usual} | {f"spread_{half}": text for half, text in enumerate(in_parallel(fit, range(2)))}
@@ -33,7 +33,7 @@ def spreads(model: Model, columns: Floats, answers: Floats, folds: Integers) -> 
     given = np.column_stack([columns, answers])
     even, odd = in_parallel(lambda half: trees.boosted(model[f"spread_{half}"], given), range(2))
     relative = np.select([folds < 0, folds % 2 == 0], [(even + odd) / 2, even], odd)
-    return model["usual_error"] * np.maximum(1 + relative, 0.3)
+    return model["usual_error"] * relative
 
 
 def calibrate(scaled_errors: Floats, is_new_shop: np.ndarray) -> Model:

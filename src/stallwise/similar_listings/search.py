@@ -24,7 +24,11 @@ def similar_texts(space: Space, is_target: np.ndarray, shops: Integers, most_per
     rare.eliminate_zeros()
     by_word = scale_columns(rare.T.tocsr(), is_target)
     shop_sizes = np.bincount(shops[targets] + 1)
-    possible = min(LIST_LENGTH, int(shop_sizes[0] + np.minimum(shop_sizes[1:], most_per_shop).sum()) - 1)
+    # A text is not in its own list, which costs it a place unless its shop has others to spare.
+    is_needed = is_target & (
+        (shops < 0) | (np.append(shop_sizes, 0)[np.minimum(shops + 1, len(shop_sizes))] <= most_per_shop)
+    )
+    possible = np.minimum(LIST_LENGTH, shop_sizes[0] + np.minimum(shop_sizes[1:], most_per_shop).sum() - is_needed)
     tables = []
     for start in range(0, len(dense), BLOCK_ROWS):
         rows = np.arange(start, min(start + BLOCK_ROWS, len(dense)))
@@ -33,7 +37,7 @@ def similar_texts(space: Space, is_target: np.ndarray, shops: Integers, most_per
         reach = CANDIDATES
         while True:
             table = _ranked(space, rows, others, shops, most_per_shop)
-            is_short = np.bincount(np.searchsorted(rows, table["row"].to_numpy()), minlength=len(rows)) < possible
+            is_short = np.bincount(np.searchsorted(rows, table["row"].to_numpy()), minlength=len(rows)) < possible[rows]
             if reach >= len(targets) or not is_short.any():
                 tables.append(table)
                 break

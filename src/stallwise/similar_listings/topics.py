@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.arrays import Floats, Integers
+from stallwise.code_version import HAS_GENSIM, NO_GENSIM
 from stallwise.errors import TooLittleData
 from stallwise.modelling.interface import SEED, Analysis, Model, Trained
 from stallwise.modelling.scoring import Scorer, Scoring, columns
@@ -24,6 +25,8 @@ COMMON_SHARE = 0.08
 POLICY_SHARE = 0.5
 # How far, in log odds, a sentence's words must lean toward policy on average: with a cue, and with only a policy topic.
 CUED_LEANING, UNCUED_LEANING = 0.3, 1.0
+# A cue itself leans this far, which settles a short sentence.
+CUE_WEIGHT = 2.0
 BATCH_ROWS = 200_000
 
 _TOPICS = columns(int32="topic_id", string="words", float64="cue_share", bool="is_policy")
@@ -76,7 +79,7 @@ class Topics(Analysis[pa.Table]):
         ]
         shares = cued / np.maximum(sizes, 1)
         model["topics"] = pa.table([np.arange(len(weights)) + 1, shown, shares, shares >= POLICY_SHARE], _TOPICS.names)
-        return Trained("lda", model, {})
+        return Trained("lda", model if HAS_GENSIM else model | {"note": f"there is one topic, as {NO_GENSIM}"}, {})
 
 
 def subjects(sentences: pa.ChunkedArray, phrases: pa.Table) -> pa.ChunkedArray:
@@ -100,7 +103,7 @@ def _pattern(phrase: str) -> str:
 def _word_weights(counts: sp.csr_matrix) -> Floats:
     """Topics by words, from gensim's LDA."""
     counts = counts[counts.getnnz(1) > 0]
-    if counts.shape[0] < 10:
+    if counts.shape[0] < 10 or not HAS_GENSIM:
         return np.ones((1, counts.shape[1]))
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel
@@ -125,7 +128,9 @@ def _sentences(scoring: Scoring) -> Iterator[pa.Table]:
         words = tokenize(batch["sentence"]).words
         counts = word_counts(words, model["vocabulary"])
         topic, subject = _topics(model, counts), subjects(batch["sentence"], model["cues"])
-        leaning = counts @ model["leanings"] / np.maximum(words.lengths, 1)
+        leaning = (counts @ model["leanings"] + CUE_WEIGHT * pc.is_valid(subject).to_numpy()) / np.maximum(
+            words.lengths, 1
+        )
         return pa.table(
             {
                 "sentence_key": batch["sentence_key"],

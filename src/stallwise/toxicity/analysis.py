@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stallwise.arrays import Floats, positions
+from stallwise.code_version import HAS_GENSIM, NO_GENSIM
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.interface import Analysis, Model, Trained
 from stallwise.modelling.scoring import Scorer, Scoring, columns
@@ -59,7 +60,7 @@ class Toxicity(Analysis[Labelled]):
         has_examples = np.minimum((labels == 0).sum(axis=0), (labels == 1).sum(axis=0)) >= MIN_EXAMPLES
         if not has_examples.any() and self.settings["toxicity_method"] != PRETRAINED:
             raise TooLittleData(
-                f"no label of toxicity_labels has {MIN_EXAMPLES} toxic and {MIN_EXAMPLES} harmless comments to learn from. "
+                f"no label of toxicity_labels has {MIN_EXAMPLES} toxic and {MIN_EXAMPLES} harmless comments. "
                 f"To score English comments with a downloaded model, set toxicity_method: {PRETRAINED}"
             )
         return Labelled(comments, names, labels)
@@ -67,6 +68,8 @@ class Toxicity(Analysis[Labelled]):
     def train(self, rows: Labelled, pinned: str | None) -> Trained:
         if pinned == PRETRAINED:
             return self._pretrained()
+        if pinned and "lstm" in MIXES[pinned] and not HAS_GENSIM:
+            raise UserError(f"toxicity_method is {pinned}, but {NO_GENSIM}. Use linear, or Python 3.13.")
         train, validation, test = (
             np.flatnonzero(rows.comments["split"].to_numpy() == split) for split in ("train", "validation", "test")
         )
@@ -82,7 +85,7 @@ class Toxicity(Analysis[Labelled]):
             if (
                 member == "lstm"
                 and not pinned
-                and (len(labels) < MIN_LSTM_ROWS or error("linear") < 1 - NEARLY_PERFECT)
+                and (not HAS_GENSIM or len(labels) < MIN_LSTM_ROWS or error("linear") < 1 - NEARLY_PERFECT)
             ):
                 break
             training.fit(member, train, validation)

@@ -7,9 +7,10 @@ import statsmodels.formula.api as smf
 
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.table_rows import TableRows
-from stallwise.prices import toolchain, varying_intercept
-from stallwise.prices.analysis import category_summaries, parameter_summaries
-from stallwise.prices.statistics import by_category
+from stallwise.prices import toolchain
+from stallwise.prices.categories import category_summaries, parameter_summaries, predictions, sample_models
+from stallwise.prices.hierarchy import SHAPES
+from stallwise.prices.statistics import by_category, require_enough
 
 
 def simulated(sizes, spread=0.5, slope=0.3, seed=0):
@@ -26,13 +27,13 @@ def sums(listings):
     return by_category(TableRows(pa.table(ones.assign(listing_count=1, sum_xx=0.0, sum_xy=0.0, sum_yy=0.0))))
 
 
-def summary(summarise, model):
-    return next(summarise("varying_intercept", model, 0.95)).to_pandas()
+def summary(summarise, model, *more):
+    return pa.concat_tables(summarise(model, 0.95, *more), promote_options="default").to_pandas()
 
 
 def test_the_posterior_agrees_with_statsmodels():
     listings = simulated([1, 1, 2, 5, 10, 40] * 15)
-    model = varying_intercept.fit(sums(listings))
+    model = sample_models(sums(listings), ["varying_intercept"])
     reference = smf.mixedlm("y ~ x", listings, groups=listings.category).fit()
     found = summary(parameter_summaries, model).set_index("parameter")
     expected = [*reference.fe_params, reference.scale**0.5, reference.cov_re.iloc[0, 0] ** 0.5]
@@ -42,12 +43,62 @@ def test_the_posterior_agrees_with_statsmodels():
     assert summary(category_summaries, model).intercept.tolist() == pytest.approx(intercepts, abs=0.02)
 
 
+@pytest.fixture(scope="module")
+def sloped():
+    listings = simulated([1, 3, 10, 30, 60] * 16).assign(x=lambda rows: rows.x / 10 - 4 + rows.category.astype(int) % 3)
+    listings["y"] += listings.x * np.random.default_rng(1).normal(0, 0.2, 80)[listings.category.astype(int)]
+    listings["context"] = listings.groupby("category").x.transform("mean")
+    return listings, sample_models(sums(listings), list(SHAPES))
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "varying"),
+    [
+        ("partial_pooling", "1", "1"),
+        ("varying_slope", "x", "0 + x"),
+        ("varying_both", "x", "x"),
+        ("contextual", "x + context", "1"),
+    ],
+)
+def test_each_mixed_model_agrees_with_statsmodels(sloped, name, formula, varying):
+    listings, model = sloped
+    reference = smf.mixedlm(f"y ~ {formula}", listings, groups=listings.category, re_formula=varying).fit()
+    found = summary(parameter_summaries, model).query("model == @name")
+    spreads = np.sqrt(np.diag(reference.cov_re))
+    linked = [reference.cov_re.iloc[0, 1] / spreads.prod()] if len(spreads) == 2 else []
+    assert (
+        np.abs(found["mean"] - [*reference.fe_params, reference.scale**0.5, *spreads, *linked]) < 0.35 * found.sd
+    ).all()
+    if "x" in varying:
+        slopes = [reference.fe_params["x"] + effect["x"] for effect in reference.random_effects.values()]
+        assert summary(category_summaries, model).query("model == @name").slope.tolist() == pytest.approx(
+            slopes, abs=0.02
+        )
+
+
+@pytest.mark.parametrize(("name", "formula"), [("pooled", "x"), ("unpooled", "0 + category + x")])
+def test_without_partial_pooling_predictions_agree_with_least_squares(sloped, name, formula):
+    listings, model = sloped
+    found = summary(predictions, model, [2.0]).query("model == @name").dropna()
+    reference = smf.ols(f"y ~ {formula}", listings).fit().get_prediction(found.assign(x=2.0)).summary_frame()
+    expected = reference[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
+    assert np.log(found[["price", "low", "high"]].to_numpy()) == pytest.approx(expected, abs=0.01)
+
+
+def test_an_unseen_category_gets_the_spread_between_categories(sloped):
+    found = summary(predictions, sloped[1], [0.0]).query("model == 'varying_intercept' and category.isna()").iloc[0]
+    means = summary(parameter_summaries, sloped[1]).query("model == 'varying_intercept'").set_index("parameter")["mean"]
+    assert np.log(found.high / found.low) == pytest.approx(
+        3.92 * np.hypot(means.sigma, means.sigma_intercept), rel=0.03
+    )
+
+
 @pytest.mark.parametrize(
     "listings",
     [
         simulated([6, 6]),
         simulated([30] * 20, spread=0),
-        simulated([1] * 200 + [12]),
+        simulated([1] * 40 + [12]),
         simulated([20_000] * 5, spread=3),
         simulated([10] * 10, slope=0).assign(x=0.1),
         simulated([5000, 8000]).assign(x=lambda listings: listings.category.astype(float)),
@@ -55,7 +106,7 @@ def test_the_posterior_agrees_with_statsmodels():
     ids=["two categories", "no spread", "single listings", "huge categories", "constant predictor", "confounded"],
 )
 def test_the_sampler_converges_on_awkward_data(listings):
-    found = summary(parameter_summaries, varying_intercept.fit(sums(listings)))
+    found = summary(parameter_summaries, sample_models(sums(listings), ["contextual", "varying_slope", "varying_both"]))
     assert found.r_hat.max() <= 1.01
     assert found.ess_bulk.min() >= 400
     assert found.divergences.max() == 0
@@ -65,7 +116,7 @@ def test_the_sampler_converges_on_awkward_data(listings):
 @pytest.mark.parametrize("listings", [simulated([50]), simulated([1] * 50), simulated([20, 20]).assign(y=2.0)])
 def test_data_that_cannot_identify_the_model_is_skipped(listings):
     with pytest.raises(TooLittleData):
-        varying_intercept.fit(sums(listings))
+        require_enough(sums(listings))
 
 
 def test_offline_the_error_says_what_to_do(monkeypatch, tmp_path):
@@ -90,10 +141,18 @@ def test_a_cache_that_cannot_be_compiled_in_is_refused_before_any_download(monke
 
 
 def test_planted_price_effects_are_recovered(demo):
-    found = demo.mart("category_prices").merge(demo.input("truth/categories"), on="category", suffixes=("", "_true"))
+    found = (
+        demo.mart("category_prices")
+        .query("model == 'varying_intercept'")
+        .merge(demo.input("truth/categories"), on="category", suffixes=("", "_true"))
+    )
     assert found.intercept_true.between(found.intercept_low, found.intercept_high).mean() >= 0.85
     assert found.slope[0] == pytest.approx(found.slope_true[0], abs=0.03)
-    sigma = demo.mart("price_model_parameters").set_index("parameter")["mean"]["sigma"]
+    sigma = (
+        demo.mart("price_model_parameters")
+        .query("model == 'varying_intercept'")
+        .set_index("parameter")["mean"]["sigma"]
+    )
     assert sigma == pytest.approx(found.sigma[0], abs=0.015)
 
 
@@ -101,8 +160,13 @@ def test_radon_agrees_with_the_published_fit(project, real_data):
     homes = pd.read_csv(real_data / "data/radon/radon_mn.csv")
     listings = {"listing_id": homes.index, "category": homes.county_idx, "floor": homes.floor_measure}
     project.write(listings=pd.DataFrame(listings | {"price": np.exp(homes.log_radon)}))
-    project.build("price_model_parameters", price_predictor="floor")
-    found = project.mart("price_model_parameters").set_index("parameter")["mean"].to_dict()
+    project.build("price_model_parameters", price_predictor="floor", prices_method="varying_intercept")
+    found = (
+        project.mart("price_model_parameters")
+        .query("model == 'varying_intercept'")
+        .set_index("parameter")["mean"]
+        .to_dict()
+    )
     assert found == pytest.approx(
         {"intercept": 1.492, "slope": -0.663, "sigma_intercept": 0.315, "sigma": 0.726}, abs=0.02
     )

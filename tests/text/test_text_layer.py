@@ -1,0 +1,85 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
+from support import recorded_session
+
+from stallwise import ridge
+from stallwise.factored import Block, Factored, principal_rows
+from stallwise.text.pretrained import cached_vectors
+from stallwise.text.tfidf import gram_rows, learn_grams, learn_words, word_rows
+from stallwise.text.tokens import tokenize
+
+TEXTS = st.lists(st.text(st.sampled_from("abAдé  ,-\n"), max_size=20), min_size=1, max_size=8)
+
+
+@given(TEXTS)
+def test_words_and_pairs_agree_with_scikit_learn(texts):
+    texts = [*texts, "a b", "a b"]
+    reference = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(texts)
+    words = tokenize(pa.array(texts)).words
+    vocabulary, rows = learn_words(words)
+    used = np.flatnonzero(vocabulary["idf"].to_numpy())
+    columns = [reference.vocabulary_[term] for term in vocabulary["term"].take(used).to_pylist()]
+    assert sorted(columns) == list(range(len(reference.vocabulary_)))
+    for found in (rows, word_rows(words, vocabulary)):
+        assert found.toarray()[:, used] == pytest.approx(reference.transform(texts).toarray()[:, columns], abs=1e-6)
+
+
+@given(TEXTS)
+def test_texts_share_the_character_n_grams_that_scikit_learn_finds(texts):
+    texts = [*texts, "ab"] * 3
+    expected = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5), binary=True).fit_transform(texts)
+    chunks = tokenize(pa.array(texts)).chunks
+    vocabulary, learned = learn_grams(chunks)
+    for found in (learned.multiplied_out().sign(), gram_rows(chunks, vocabulary).multiplied_out().sign()):
+        assert (found @ found.T).toarray() == pytest.approx((expected @ expected.T).toarray())
+
+
+def test_unspaced_scripts_and_vowel_signs_need_no_setting():
+    words = tokenize(pa.array(["全新iPhone, किताब", None])).words
+    assert words.spellings.take(words.ids).to_pylist() == ["全", "新", "iphone", "किताब"]
+    assert words.lengths.tolist() == [4, 0]
+
+
+@pytest.fixture
+def matrices():
+    left, right, plain = (
+        sp.random(*shape, 0.3, "csr", np.float32, rng=at) for at, shape in enumerate([(200, 20), (20, 30), (200, 9)])
+    )
+    return Factored([Block(left, right), Block(plain)]), np.hstack([(left @ right).toarray(), plain.toarray()])
+
+
+def test_the_solvers_agree_with_scikit_learn(matrices, monkeypatch):
+    monkeypatch.setattr(ridge, "NEWTON_STEPS", 15)
+    factored, dense = matrices
+    targets, is_seen = np.random.default_rng(0).normal(size=200) + dense[:, -1], np.arange(200) % 3 > 0
+    expected = Ridge(2, fit_intercept=False).fit(dense[is_seen], targets[is_seen]).coef_
+    assert ridge.solve_ridges(factored, targets, is_seen[:, None], 2).ravel() == pytest.approx(expected, abs=0.03)
+    expected = LogisticRegression(C=4, fit_intercept=False, tol=1e-8).fit(dense[is_seen], targets[is_seen] > 0).coef_
+    labels = np.where(is_seen, targets > 0, np.nan)[:, None]
+    assert (
+        pytest.approx(expected, abs=0.02)
+        == ridge.solve_logistics(factored, labels, np.full((39, 1), 2.0), np.zeros(1)).T
+    )
+    assert principal_rows(factored, 20, 6)[1][:5] == pytest.approx(np.linalg.svd(dense)[1][:5], rel=0.01)
+
+
+def test_a_text_is_computed_once_and_forgotten_when_it_is_gone():
+    session, computed = recorded_session(), []
+
+    def lengths(texts):
+        def compute(missing):
+            computed.extend(missing)
+            return np.array([[len(text), 1] for text in missing])
+
+        return cached_vectors(session, "purpose/model", texts, compute, "Counting")[:, 0].tolist()
+
+    assert lengths(["bb", "a", "bb"]) == [2, 1, 2]
+    assert lengths(["ccc", "a"]) == [3, 1]
+    assert computed == ["a", "bb", "ccc"]
+    assert len(session.sql("from stallwise_state.text_vectors").fetchall()) == 2
