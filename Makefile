@@ -9,7 +9,7 @@ build: $(INSTALLED)
 
 # pytest runs `dbt build` on the demo, with its dbt tests, in a warehouse of its own.
 test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

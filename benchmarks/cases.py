@@ -32,7 +32,8 @@ def compare(case: Path, name: str, settings: dict[str, Any], rival: str | None) 
     reference = dict(peers.run(case, rival))
     print(
         f"| {name} | {figures} | {reference[rival][metric]} ({rival}) | {score.lead(figures, reference):+.1%} "
-        f"| {build.seconds_after_staging:.1f} | {reference[rival]['seconds']:.1f} | {score.shortfalls(case, figures, stored)}",
+        f"| {build.seconds_after_staging:.1f} | {reference[rival]['seconds']:.1f} | "
+        f"{score.shortfalls(case, figures, stored)}",
         flush=True,
     )
 

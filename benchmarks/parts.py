@@ -82,7 +82,9 @@ def categories(folder: Path) -> None:
 
 
 def false_alarms(folder: Path) -> None:
-    """On HateCheck's neutral and positive sentences about identities, which carry no label here and so are not learned."""
+    """On HateCheck's neutral and positive sentences about identities, which carry no label here and so are
+    not learned.
+    """
     cases = pd.read_csv(real_data() / "data/hatecheck/test_suite_cases.csv")
     texts = cases[cases.functionality.isin(["ident_neutral_nh", "ident_pos_nh"])].test_case
     harmless = pd.DataFrame({"comment_id": [f"harmless {number}" for number in texts.index], "text": texts})
@@ -91,7 +93,10 @@ def false_alarms(folder: Path) -> None:
         comments.to_parquet(folder / "comments.parquet", index=False)
         build = timed_build(folder / method, {"data_dir": str(folder), "toxicity_method": method}, ["comment_toxicity"])
         with duckdb.connect(build.warehouse) as warehouse:
-            flags = "select bool_or(is_flagged) as flag from marts.comment_toxicity where comment_id like 'harmless%' group by comment_id"
+            flags = (
+                "select bool_or(is_flagged) as flag from marts.comment_toxicity where comment_id like 'harmless%' "
+                "group by comment_id"
+            )
             print(
                 method,
                 warehouse.sql(f"select count(*), avg(flag::int) from ({flags})").fetchall(),
@@ -137,7 +142,8 @@ def report(folder: Path) -> None:
                 ]
                 copied = ", ".join(f"{key} || '-' || n as {key}" for key in keys)
                 published.execute(
-                    f"insert into marts.{table} select old.* replace ({copied}) from marts.{table} as old, range(374) as r (n)"
+                    f"insert into marts.{table} select old.* replace ({copied}) from marts.{table} as old, "
+                    "range(374) as r (n)"
                 )
     started, page = time.monotonic(), folder / "report.html"
     command = [

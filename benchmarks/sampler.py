@@ -1,4 +1,6 @@
-"""The category models against a row-by-row Stan model: agreement on the Mercari sample, and effective draws a second."""
+"""The category models against a row-by-row Stan model: agreement on the Mercari sample, and effective draws a
+second.
+"""
 
 import time
 from pathlib import Path

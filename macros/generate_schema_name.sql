@@ -1,4 +1,4 @@
-{# As the root project, or in one that `stallwise init` made, Stallwise owns the warehouse, so its schemas need no prefix. #}
+{# As the root project, or in one that `stallwise init` made, Stallwise's schemas need no prefix. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}
     {%- if custom_schema_name is none -%}
         {{ target.schema }}

@@ -1,6 +1,7 @@
 """dbt imports every installed module whose name starts with dbt_, before it parses a project.
 
-`state:modified` sees neither a var nor an edit of the library. This puts a hash of both into dbt's environment, from where
+`state:modified` sees neither a var nor an edit of the library. This puts a hash of both into dbt's environment, from
+where
 the fit nodes take it into their configuration.
 """
 
@@ -20,7 +21,7 @@ class Recipe(dbtPlugin):
         file = Path(getattr(flags, "PROJECT_DIR", None) or ".", "dbt_project.yml")
         kept = yaml.safe_load(file.read_text(encoding="utf-8")).get("vars") if file.is_file() else None
         recipe = digest(code_fingerprint(), str(kept), str(getattr(flags, "VARS", None)))
-        get_invocation_context().env["STALLWISE_RECIPE"] = recipe
+        get_invocation_context().env["STALLWISE_RECIPE"] = recipe  # type: ignore[index]
 
 
 plugins = [Recipe]

@@ -10,7 +10,10 @@
         {% if built | rejectattr('fqn.2', 'eq', 'inputs') | list %}
             {% do clear_other_datasets(unbuilt) %}
         {% endif %}
-        {% do ensure_run_views() %}
+        {% if results | selectattr('node.name', 'in', ['model_runs', 'model_metrics'])
+            | selectattr('status', 'eq', 'success') | list | length < 2 %}
+            {% do ensure_run_views() %}
+        {% endif %}
     {% endif %}
     {% if execute and flags.WHICH in ('run', 'build', 'test', 'retry') %}
         {% do finish_run(results) %}
@@ -54,8 +57,8 @@
     {% set schema = adapter.quote(graph.nodes['model.stallwise.model_runs'].schema) %}
     {% set statements %}
         create schema if not exists {{ schema }};
-        create view if not exists {{ schema }}.model_runs as {{ current_runs() }};
-        create view if not exists {{ schema }}.model_metrics as {{ current_metrics() }};
+        create or replace view {{ schema }}.model_runs as {{ current_runs() }};
+        create or replace view {{ schema }}.model_metrics as {{ current_metrics() }};
     {% endset %}
     {% do run_query(statements) %}
 {% endmacro %}

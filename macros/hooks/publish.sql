@@ -44,10 +44,11 @@
             }}) %}
         {% endif %}
     {% endfor %}
-    {# A singular test guards the marts that it reads. #}
+    {# A singular test guards the one model that it reads, or else the marts among them. #}
     {% for test in nodes if test.resource_type == 'test' %}
         {% for node in ([test.attached_node] if test.get('attached_node') else test.depends_on.nodes)
-            if node in models and (test.get('attached_node') or graph.nodes[node].name in marts) %}
+            if node in models and (test.get('attached_node') or test.depends_on.nodes | length == 1
+            or graph.nodes[node].name in marts) %}
             {% do models[node].tests.append(test.unique_id) %}
         {% endfor %}
     {% endfor %}

@@ -40,7 +40,8 @@ SECTIONS = {
         from {listing_attributes} group by verdict order by verdict desc
     """,
     "Analyses": """
-        select concat_ws(' ', analysis, part), case when status != 'skipped' then 'will run' else 'will be skipped: ' || reason end
+        select concat_ws(' ', analysis, part), case when status != 'skipped' then 'will run' else 'will be skipped: ' ||
+            reason end
         from {model_runs} where is_latest and status != 'failed' order by 1
     """,
 }

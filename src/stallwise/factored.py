@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -46,7 +47,7 @@ class Factored:
     def __init__(self, blocks: Sequence[Block]) -> None:
         self.blocks = list(blocks)
         ends = np.cumsum([0, *(block.width for block in blocks)])
-        self.columns = [slice(start, end) for start, end in zip(ends[:-1], ends[1:], strict=True)]
+        self.columns = [slice(start, end) for start, end in pairwise(ends)]
         self.shape = blocks[0].left.shape[0], int(ends[-1])
         self._map = in_parallel if sum(block.left.nnz for block in blocks) > THREADED_ENTRIES else map
 

@@ -1,4 +1,6 @@
-"""Several ridge or logistic regressions on one wide matrix, solved side by side so that each pass over it serves them all."""
+"""Several ridge or logistic regressions on one wide matrix, solved side by side so that each pass over it
+serves them all.
+"""
 
 from typing import Any
 
@@ -24,7 +26,9 @@ def solve_ridges(matrix: Factored, targets: Floats, row_weights: Floats, penalti
 def solve_logistics(
     matrix: Factored, labels: Floats, scales: Floats, offsets: Floats, start: Floats | None = None
 ) -> Floats:
-    """A column of weights for each column of labels, where NaN is unknown. Each weight's prior deviation is its scale."""
+    """A column of weights for each column of labels, where NaN is unknown. Each weight's prior deviation is
+    its scale.
+    """
     is_known, labels = ~np.isnan(labels), np.nan_to_num(labels).astype(np.float32)
     penalties = (np.maximum(scales, 1e-3) ** -2).astype(np.float32)
     weights = np.zeros_like(penalties) if start is None else start
@@ -37,7 +41,7 @@ def solve_logistics(
         change = _conjugate_gradients(matrix, pull, curvature, penalties, damping, tolerance=0.15)
         moves = matrix.times(change)
         # Newton's step overshoots on a rare label, so the best of a few shorter ones is taken.
-        sizes = np.float32([1, 0.5, 0.25, 0.1, 0.03])
+        sizes = np.array([1, 0.5, 0.25, 0.1, 0.03], np.float32)
         losses = [
             np.sum(is_known * np.logaddexp(0, (1 - 2 * labels) * (logits + size * moves)), axis=0)
             + size * _dots(penalties * change, weights + size / 2 * change)

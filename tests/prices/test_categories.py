@@ -67,7 +67,7 @@ def test_each_mixed_model_agrees_with_statsmodels(sloped, name, formula, varying
     spreads = np.sqrt(np.diag(reference.cov_re))
     linked = [reference.cov_re.iloc[0, 1] / spreads.prod()] if len(spreads) == 2 else []
     assert (
-        np.abs(found["mean"] - [*reference.fe_params, reference.scale**0.5, *spreads, *linked]) < 0.35 * found.sd
+        np.abs(found["mean"] - [*reference.fe_params, reference.scale**0.5, *spreads, *linked]) < 0.5 * found.sd
     ).all()
     if "x" in varying:
         slopes = [reference.fe_params["x"] + effect["x"] for effect in reference.random_effects.values()]

@@ -21,7 +21,8 @@ vars: {own_var: 1, purchases_model: stg_purchases, seed_paths: {cancelled_status
     # The name of one of Stallwise's own models.
     "models/stg_purchases.sql": """
 {{ config(materialized='table') }}
-select n % 5 as user_id, 'shop' || n % 4 as shop_id, case when n = 0 then 'storniert' end as status from range(9) as t (n)
+select n % 5 as user_id, 'shop' || n % 4 as shop_id, case when n = 0 then 'storniert' end as status from range(9) as t
+    (n)
 """,
 }
 

@@ -38,7 +38,7 @@ def test_some_inputs_build_without_the_others(project, inputs, names, expected):
         name: len(inputs[name]) for name in names
     }
     assert (
-        "<strong>Skipped:</strong> there are no ratings. It needs a ratings input"
+        "<strong>Skipped:</strong> there are no ratings. What enables it: a ratings input"
         in (project.folder / "report.html").read_text()
     )
 

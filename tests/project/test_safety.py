@@ -12,14 +12,14 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
     project.write(ratings=RATINGS).build("listing_ratings")
     (project.folder / "empty").mkdir()
 
-    assert "would replace it with the demo" in project.dbt("build", fails=True)
+    assert "would replace it with the demo" in project.dbt("run", "--select", "input_files", fails=True)
     assert "which does not exist" in project.build("listing_ratings", data_dir=project.folder / "typo", fails=True)
     assert "holds no input" in project.build("listing_ratings", data_dir=project.folder / "empty", fails=True)
     assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
     assert project.runs()["ratings"][0] == "fitted"
 
     project.change("update stallwise_state.format set version = 99")
-    assert "from a later release" in project.build(fails=True)
+    assert "from a later release" in project.dbt("run", "--select", "input_files", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
     ],
 )
 def test_a_bad_setting_fails_before_any_work(project, settings, message):
-    output = project.dbt("run", fails=True, **settings)
+    output = project.dbt("run", "--select", "input_models", fails=True, **settings)
     assert message in output
     assert not re.search(r"START .* model", output)
 

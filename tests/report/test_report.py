@@ -60,7 +60,8 @@ def test_every_section_draws_and_the_controls_work(demo, opened):
     sliders = page.locator(".sliders")
     sliders.locator("input").first.fill("0")
     given = ", ".join(
-        f"{label.evaluate('label => label.firstChild.data').strip().replace(' ', '_')}: {label.locator('output').text_content()}"
+        f"{label.evaluate('label => label.firstChild.data').strip().replace(' ', '_')}: "
+        f"{label.locator('output').text_content()}"
         for label in sliders.locator("label").all()
     )
     prices = demo.rows(f"select round(price, 2) from marts.price_what_if({{{given}}})")

@@ -2,7 +2,7 @@ with priced as (
     select
         listings.listing_id,
         listings.shop_id,
-        -- Listings with one text and other attributes, such as a hotel's rooms, are no copies: a new one will have the rest.
+        -- Listings with one text and other attributes, such as a hotel's rooms, are no copies.
         {{ copy_key(
             "coalesce(nullif(concat(listings.title, listings.description), '') || listings.attributes::varchar, '')",
             'listings.listing_id'
@@ -13,7 +13,8 @@ with priced as (
     where not prices.is_placeholder
 ),
 
--- Shops with one listing show how hard a new shop is to price. Where they are few, one small shop in ten is held out whole.
+-- Shops with one listing show how hard a new shop is to price.
+-- Where they are few, one small shop in ten is held out whole.
 keyed as (
     select
         listing_id,

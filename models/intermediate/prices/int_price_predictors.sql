@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_unknown_predictor(ref('stallwise', 'int_attribute_values'), ref('stallwise', 'stg_listings')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_unknown_predictor(ref('stallwise', 'int_attribute_values'), ref('stallwise', 'stg_listings')) }}"
+) }}
 
 with settings as (
     select lower(price_predictor) as predictor from {{ source('stallwise_settings', 'settings') }}

@@ -42,7 +42,9 @@ select
             not coalesce(case
                 when dates.last_seen_at is not null then events.first_at > dates.last_seen_at
                 when tried_users.share is not null
-                    then {{ stable_hash("events.user_key || ':' || events.listing_number") }} % 1000 < 1000 * tried_users.share
+                    then
+                        {{ stable_hash("events.user_key || ':' || events.listing_number") }} % 1000
+                        < 1000 * tried_users.share
             end, false)
             then 'train'
         when events.user_key % 3 = 0 then 'test'

@@ -5,7 +5,9 @@ select
     pairs.similarity
 from {{ ref('stallwise', 'similar_listings') }} as pairs
 inner join {{ ref('stallwise', 'int_recommendable_listings') }} as fresh on pairs.listing_id = fresh.listing_id
-inner join {{ ref('stallwise', 'int_recommendable_listings') }} as others on pairs.similar_listing_id = others.listing_id
+inner join
+    {{ ref('stallwise', 'int_recommendable_listings') }} as others
+    on pairs.similar_listing_id = others.listing_id
 where
     fresh.is_active
     and pairs.similarity > 0

@@ -7,6 +7,10 @@ with shops as (
     group by shop_id
 ),
 
+buyers as (
+    select count(distinct user_id) as total from {{ ref('stallwise', 'stg_purchases') }}
+),
+
 -- That a buyer uses a shop which most buyers use says little, so it is no anchor, unless there are few others.
 compared as (
     select
@@ -15,7 +19,7 @@ compared as (
         shops.buyer_count > buyers.total / 2 as is_common,
         is_common and count(*) filter (where not is_common) over () >= 20 as is_ubiquitous
     from shops
-    cross join (select count(distinct user_id) as total from {{ ref('stallwise', 'stg_purchases') }}) as buyers
+    cross join buyers
     cross join {{ source('stallwise_settings', 'settings') }} as settings
     where shops.buyer_count >= settings.shop_min_buyers and settings.shops_method != 'none'
 )

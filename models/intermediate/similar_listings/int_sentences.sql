@@ -3,7 +3,7 @@ with split as (
         listing_id,
         shop_id,
         category,
-        -- A full stop ends a sentence before a capital or after a word of three letters, which spares most abbreviations.
+        -- A full stop ends a sentence before a capital or after a word of three letters, unlike most abbreviations.
         str_split(regexp_replace(
             description,
             '((?:[!?]|\pL{3}\.)[.!?")]*) +|([。！？])|(\.[")]?) +(\p{Lu})', e'\\1\\2\\3\n\\4', 'g'

@@ -10,7 +10,10 @@ with sampled as (
         ] as numbers
     from {{ ref('stallwise', 'int_deal_examples') }}
     where
-        {{ stable_hash('listing_id') }} % (select 1 + count(*) // {{ most_listings }} from {{ ref('stallwise', 'int_deal_folds') }}) = 0
+        {{ stable_hash('listing_id') }}
+        % (select 1 + count(*) // {{ most_listings }} from {{ ref('stallwise', 'int_deal_folds') }}
+        )
+        = 0
 ),
 
 entries as (

@@ -9,7 +9,9 @@
             written.raw, json_merge_patch('{}', to_json(written), '{"file": null, "line": null}')::varchar
         ) as raw
     from {{ ref('stallwise', 'checked_' ~ input) }} as checked
-    inner join {{ ref('stallwise', 'raw_' ~ input) }} as written on checked.file = written.file and checked.line = written.line
+    inner join
+        {{ ref('stallwise', 'raw_' ~ input) }} as written
+        on checked.file = written.file and checked.line = written.line
     where checked.verdict = 'rejected'
     {{ 'union all' if not loop.last }}
 {% endfor %}

@@ -62,5 +62,7 @@ left join sales on ids.shop_id = sales.shop_id
 left join {{ ref('stallwise', 'shop_ratings') }} as ratings on ids.shop_id = ratings.shop_id
 left join {{ ref('stallwise', 'shop_segments') }} as segments on ids.shop_id = segments.shop_id
 left join {{ ref('stallwise', 'shop_segment_profiles') }} as profiles on segments.segment_id = profiles.segment_id
-left join {{ ref('stallwise', 'shop_neighbors') }} as neighbors on ids.shop_id = neighbors.shop_id and neighbors.rank = 1
+left join
+    {{ ref('stallwise', 'shop_neighbors') }} as neighbors
+    on ids.shop_id = neighbors.shop_id and neighbors.rank = 1
 where ids.shop_id is not null

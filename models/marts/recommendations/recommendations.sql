@@ -7,6 +7,10 @@ select
     reasons.listing_id as because_listing_id
 from {{ ref('stallwise', 'scored_recommendations') }} as lists
 inner join {{ ref('stallwise', 'int_users') }} as users on lists.user_number = users.user_number
-inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on lists.listing_number = listings.listing_number
-left join {{ ref('stallwise', 'int_recommendable_listings') }} as reasons on lists.because_number = reasons.listing_number
+inner join
+    {{ ref('stallwise', 'int_recommendable_listings') }} as listings
+    on lists.listing_number = listings.listing_number
+left join
+    {{ ref('stallwise', 'int_recommendable_listings') }} as reasons
+    on lists.because_number = reasons.listing_number
 order by lists.user_number, lists.rank

@@ -1,6 +1,10 @@
 with sampled as (
     select user_id from {{ ref('stallwise', 'int_users') }}
-    where user_id in (select lists.user_id from {{ ref('stallwise', 'recommendations') }} as lists where lists.score > 0)
+    where
+        user_id in (
+            select lists.user_id from {{ ref('stallwise', 'recommendations') }} as lists
+            where lists.score > 0
+        )
     order by user_key
     limit 50
 )

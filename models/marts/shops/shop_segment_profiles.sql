@@ -33,6 +33,7 @@ telling as (
         count(*) ** 2 / sum(count(*)) over (partition by kind, term) as merit
     from terms
     group by segment_id, kind, term
+    qualify kind = 'category' or sum(count(*)) over (partition by kind, term) <= (select 0.7 * count(*) from members)
 ),
 
 named as (

@@ -57,13 +57,13 @@ def listing_drivers(model: Model, features: Features) -> pa.Array:
         else:
             found = pa.array(features.numbers[rows, label_at - features.labels.shape[1]].round(4), from_pandas=True)
         values.append(found.cast(pa.string()))
-    entries = [
+    parts = [
         pa.array(_names(model)).take(column),
         pa.concat_arrays(values).take(np.argsort(order)),
         effects[row, column],
     ]
     offsets = np.searchsorted(row, np.arange(len(features) + 1)).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(entries, fields=list(DRIVERS.value_type)))
+    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(parts, fields=list(DRIVERS.value_type)))
 
 
 def _readable(features: Features) -> Factored:

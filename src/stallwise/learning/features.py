@@ -76,7 +76,7 @@ def label_keys(encoding: Model) -> list[str]:
 
 
 def _varies(column: Floats, known: Floats) -> bool:
-    return len(known) > 0 and (len(known) < len(column) or np.ptp(known) > 0)
+    return len(known) > 0 and (len(known) < len(column) or bool(np.ptp(known)))
 
 
 def _entries(listings: pa.Table, column: str) -> pa.Table:
@@ -98,8 +98,8 @@ def _assemble(
     encoding: Model, listings: pa.Table, texts: list[tuple[Block, Block, dict[str, Floats]]], columns: dict[str, Floats]
 ) -> Features:
     numbers = np.full((len(listings), len(encoding["numbers"])), np.nan)
-    for at, key in enumerate(encoding["numbers"]["key"].to_pylist()):
-        numbers[:, at] = columns.get(key, np.nan)
+    for column, key in enumerate(encoding["numbers"]["key"].to_pylist()):
+        numbers[:, column] = columns.get(key, np.nan)
 
     known, given = encoding["labels"], _entries(listings, "labels")
     at = positions(_joined(given), _joined(known))

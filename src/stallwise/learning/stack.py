@@ -1,7 +1,8 @@
 """A ridge regression on everything, two kinds of trees on the columns and its answers, and their blend.
 
 Each is fitted once for each fold, without that fold. So every known listing has an answer from models that never saw
-its target, which serves to weigh the blend, to measure it, and as that listing's result. Any other gets the folds' mean.
+its target, which serves to weigh the blend, to measure it, and as that listing's result. Any other gets the folds'
+mean.
 """
 
 from dataclasses import dataclass
@@ -41,7 +42,9 @@ class HeldOut:
 def fit_stack(
     encoding: Model, features: Features, targets: Floats, given_folds: Integers, method: str, is_robust: bool
 ) -> tuple[Model, HeldOut]:
-    """`is_robust` caps the pull of far targets on the boosted trees, which suits prices and would bias a probability."""
+    """`is_robust` caps the pull of far targets on the boosted trees, which suits prices and would bias a
+    probability.
+    """
     count, is_test = len(targets), given_folds >= FIRST_TEST_FOLD
     folds = np.unique(given_folds if count <= MEDIUM_ROWS else given_folds // 2, return_inverse=True)[1]
     is_seen = folds[:, None] != np.arange(folds.max() + 1)
@@ -171,7 +174,9 @@ def _forests(columns: Floats, centred: Floats, folds: Integers) -> list[tuple[An
 def _boosters(
     columns: Floats, centred: Floats, folds: Integers, parameters: dict[str, Any], label_count: int
 ) -> list[tuple[Any, Floats]]:
-    """The first two folds stop early, and set the rounds of the rest, which gain from a few more as they are averaged."""
+    """The first two folds stop early, and set the rounds of the rest, which gain from a few more as they are
+    averaged.
+    """
 
     def fit(fold: int, rounds: int | None = None) -> tuple[str, Floats, int]:
         out = folds == fold

@@ -10,7 +10,8 @@ from stallwise.learning.openmp import load_openmp
 from stallwise.modelling.interface import SEED
 
 MAX_ROUNDS, PATIENCE = 1500, 30
-# The folds are fitted side by side, one to a core, which is faster than sharing each fit and gives the same trees anywhere.
+# The folds are fitted side by side, one to a core, which is faster than sharing each fit and gives the same trees
+# anywhere.
 PARAMETERS = {"seed": SEED, "num_threads": 1, "force_col_wise": True, "boost_from_average": False, "verbose": -1}
 FOREST_TREES = 32
 

@@ -68,9 +68,9 @@ def record(session: Session, analysis: Analysis[Any], run: Run, seconds: float, 
                 *(run.data_fingerprint, run.recipe_fingerprint, json.dumps(library_versions()) if run.model else None),
             ],
         )
+        roles = {method: (method == run.method, method == analysis.baseline) for method in run.metrics}
         rows = [
-            [run_id, method, metric, float(value), method == run.method, method == analysis.baseline, metric == primary]
-            + [analysis.metrics[metric]]
+            [run_id, method, metric, float(value), *roles[method], metric == primary, analysis.metrics[metric]]
             for method, metrics in run.metrics.items()
             for metric, value in metrics.items()
         ]

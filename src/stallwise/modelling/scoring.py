@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -12,7 +13,7 @@ from stallwise.modelling.store import load_model
 from stallwise.progress import step
 from stallwise.warehouse import Relation, Session, Settings, data_fingerprint, plain_errors, read_settings, stream
 
-Scores = pa.RecordBatchReader | Relation
+Scores: TypeAlias = pa.RecordBatchReader | Relation
 
 
 @dataclass(frozen=True)

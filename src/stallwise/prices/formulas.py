@@ -72,7 +72,9 @@ def _names(code: str) -> set[str]:
             case _:
                 raise ValueError(f"only columns, arithmetic and {', '.join(sorted(FUNCTIONS))} are allowed")
 
-    return set(within(ast.parse(code, mode="eval")))
+    if not (names := set(within(ast.parse(code, mode="eval")))):
+        raise ValueError(f"{code} names no column")
+    return names
 
 
 def design_matrix(formula: str, frame: Any) -> Any:
@@ -96,9 +98,9 @@ def term_factors(info: Any, frame: Any) -> list[list[dict[str, Any]]]:
 
 
 def _factor_columns(factor: Any, subterm: Any, info: Any, frame: Any) -> list[dict[str, Any]]:
-    name = min(_names(factor.code), default="")
+    name = min(_names(factor.code))
     bare = re.sub(r"Q\(['\"](.*?)['\"]\)", r"\1", factor.code).replace("np.", "").replace(" ", "")
-    known, entry = frame[name].dropna() if name else [], {"attribute": name.lower(), "power": 1.0}
+    known, entry = frame[name].dropna(), {"attribute": name.lower(), "power": 1.0}
     if factor in subterm.contrast_matrices:
         if not re.fullmatch(rf"{re.escape(name)}|C\({re.escape(name)}(,.*)?\)", bare):
             return [entry] * subterm.contrast_matrices[factor].matrix.shape[1]

@@ -8,6 +8,7 @@ from stallwise.modelling.interface import Model
 from stallwise.parallel import in_parallel
 
 PARAMETERS = {"objective": "gamma", "num_leaves": 8, "learning_rate": 0.1, "feature_fraction": 0.6, "lambda_l2": 20}
+POWERS = np.linspace(0.25, 2, 8)
 MAX_TRAINING_ROWS = 100_000
 # A kind of shop with fewer errors than this borrows those of both kinds.
 MIN_GROUP_ROWS = 50
@@ -26,14 +27,19 @@ def fit_spreads(columns: Floats, answers: Floats, errors: Floats, folds: Integer
         return trees.boost(given, sizes, parameters, 0, int(np.clip(np.sqrt(len(rows)) / 1.5, 10, 150)))[0]
 
     trees.lightgbm()
-    return {"usual_error": usual} | {f"spread_{half}": text for half, text in enumerate(in_parallel(fit, range(2)))}
+    model: Model = {f"spread_{half}": text for half, text in enumerate(in_parallel(fit, range(2)))}
+    # The trees' sizes are too alike or too far apart, and the power that fits the other half's errors corrects that.
+    logs = np.log(spreads(model | {"spread_power": 1.0}, columns, answers, folds))
+    sizes = np.minimum(np.abs(errors) / usual, 5)
+    losses = [np.log(np.mean(sizes * np.exp(-power * logs)) + 1e-9) + power * logs.mean() for power in POWERS]
+    return model | {"spread_power": POWERS[np.argmin(losses)]}
 
 
 def spreads(model: Model, columns: Floats, answers: Floats, folds: Integers) -> Floats:
     given = np.column_stack([columns, answers])
     even, odd = in_parallel(lambda half: trees.boosted(model[f"spread_{half}"], given), range(2))
     relative = np.select([folds < 0, folds % 2 == 0], [(even + odd) / 2, even], odd)
-    return model["usual_error"] * relative
+    return relative ** model["spread_power"]
 
 
 def calibrate(scaled_errors: Floats, is_new_shop: np.ndarray) -> Model:

@@ -40,7 +40,7 @@ class Recommendations(Analysis[Histories]):
 
     def train(self, rows: Histories, pinned: str | None) -> Trained:
         chosen, seen = pinned or "linear", rows.only("train")
-        validation, test = (hidden_likes(seen, rows.only(split)) for split in ("validation", "test"))
+        validation, test = hidden_likes(seen, rows.only("validation")), hidden_likes(seen, rows.only("test"))
         if min(len(validation[0]), len(test[0])) < MIN_HIDDEN_USERS:
             return Trained(chosen, fit_method(chosen, rows, self.settings), {})
         models = {name: fit_method(name, seen, self.settings) for name in dict.fromkeys([self.baseline, chosen])}
@@ -51,7 +51,7 @@ class Recommendations(Analysis[Histories]):
         if not pinned:
             chosen = max(reversed(models), key=lambda name: measure(recommenders[name], seen, *validation)["ndcg_10"])
         metrics = {name: measure(recommender, seen, *test) for name, recommender in recommenders.items()}
-        del recommenders
+        recommenders.clear()
         model: Model = models.pop(chosen)
         if len(seen) < (1 - REFIT_SHARE) * len(rows):
             model = fit_method(chosen, rows, self.settings) | {"ranking": weights}

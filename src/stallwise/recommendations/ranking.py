@@ -1,4 +1,6 @@
-"""Ordering a user's candidates: a few weights, tuned on validation events, trade affinity against popularity and ratings."""
+"""Ordering a user's candidates: a few weights, tuned on validation events, trade affinity against popularity
+and ratings.
+"""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,7 +14,9 @@ PULL = 2.0
 
 
 def signals(affinities: Floats, listings: Floats, user_events: Floats) -> Floats:
-    """Signals by users by candidates. `listings` holds each candidate's events, rating lift, users' activity and trend."""
+    """Signals by users by candidates. `listings` holds each candidate's events, rating lift, users' activity
+    and trend.
+    """
     relative = np.maximum(affinities / np.maximum(affinities[:, :1], 1e-12), 0.01)
     events, rating_lift, user_activity, trend = listings
     popularity, activity = np.log(np.maximum(events, 1)), (np.log(np.maximum(user_events, 1)) - 2.5)[:, None]

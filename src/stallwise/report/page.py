@@ -106,7 +106,10 @@ def write_report(published: Path, output: Path) -> None:
 def _filled(section: Section, marts: Marts) -> dict[str, Any]:
     named = {"id": section.name, "title": section.name.replace("_", " ").capitalize()}
     if not any(map(marts.has, section.tables)):
-        query = "select reason from model_runs where is_latest and analysis = ? and model_run_id is null order by part nulls first"
+        query = (
+            "select reason from model_runs where is_latest and analysis = ? and model_run_id is null order by "
+            "part nulls first"
+        )
         reasons = [row["reason"] for row in marts.rows(query, section.name)]
         return named | {
             "reason": reasons[0] if reasons else "its tables were not built, or have no rows",
@@ -116,8 +119,10 @@ def _filled(section: Section, marts: Marts) -> dict[str, Any]:
     scores = marts.rows(
         """
         select metric, max(value) filter (is_chosen) as value, max(value) filter (is_baseline) as baseline,
-            max(replace(method, '_', ' ')) filter (is_baseline) as baseline_name, bool_or(higher_is_better) as higher_is_better
-        from model_metrics where analysis = ? and is_primary group by metric order by metric = 'rmse_log' desc, metric desc
+            max(replace(method, '_', ' ')) filter (is_baseline) as baseline_name, bool_or(higher_is_better) as
+                higher_is_better
+        from model_metrics where analysis = ? and is_primary group by metric order by metric = 'rmse_log' desc, metric
+            desc
         """,
         section.name,
     )

@@ -48,7 +48,7 @@ class Shops(Analysis[Buyers]):
     def train(self, rows: Buyers, pinned: str | None) -> Trained:
         chosen, metrics = pinned or "blend", {}
         trial = rows.first_shops(max(TRIAL_SHOPS, int(rows.shops["is_anchor"].to_numpy().sum())))
-        seen, validation, test = (trial.only(split) for split in ("train", "validation", "test"))
+        seen, validation, test = trial.only("train"), trial.only("validation"), trial.only("test")
         if test.by_shop().shape[1] >= MIN_HIDDEN_BUYERS and len(validation.visits):
             found = {name: nearest(vectors)[0] for name, vectors in _vectors(seen, [pinned] if pinned else [*MIXES])}
             merits = {name: buyer_correlation(neighbors, validation) for name, neighbors in found.items()}
@@ -86,8 +86,11 @@ class Shops(Analysis[Buyers]):
 
 
 def _vectors(buyers: Buyers, names: list[str]) -> Iterator[tuple[str, Floats]]:
-    makers = (lambda: shop_vectors(buyers.shared_with_anchors())), (lambda: latent_vectors(buyers.by_shop()))
-    parts = {at: make() for at, make in enumerate(makers) if any(MIXES[name][at] for name in names)}
+    parts = {}
+    if names != ["latent"]:
+        parts[0] = shop_vectors(buyers.shared_with_anchors())
+    if names != ["ppmi"]:
+        parts[1] = latent_vectors(buyers.by_shop())
     for name in names:
         mixed = np.hstack([np.float32(weight) * parts[at] for at, weight in enumerate(MIXES[name]) if weight])
         # Among few shops, the ten nearest are not all alike.

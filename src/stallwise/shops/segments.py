@@ -23,7 +23,9 @@ CURVE = columns(int32="segment_count", float64="calinski_harabasz silhouette", b
 def find_segments(
     vectors: Floats, nearest_cosine: Floats, method: str = "kmeans", count: int | None = None
 ) -> tuple[Integers, pa.Table]:
-    """Segment numbers from 1, largest first, and the curve. OUTLIER for a shop far from all, or in too small a cluster."""
+    """Segment numbers from 1, largest first, and the curve. OUTLIER for a shop far from all, or in too small
+    a cluster.
+    """
     lower, upper = np.quantile(nearest_cosine, [0.25, 0.75])
     # Tukey's far fence; but a shop with a close neighbor is no outlier just because the rest have closer ones.
     is_close = nearest_cosine >= min(lower - 3 * (upper - lower), lower / 2)

@@ -70,12 +70,12 @@ def _ranked(space: Space, rows: Integers, others: Integers, shops: Integers, mos
     similarities = np.full(others.shape, -np.inf, np.float32)
     similarities[is_new] = space.similarities(rows[np.nonzero(is_new)[0]], others[is_new])
     order = np.argsort(-similarities, axis=1, kind="stable")
-    others, similarities = (np.take_along_axis(values, order, axis=1) for values in (others, similarities))
-    is_kept = np.isfinite(similarities) & _is_among_first(shops[others], most_per_shop)
+    others, ordered = np.take_along_axis(others, order, axis=1), np.take_along_axis(similarities, order, axis=1)
+    is_kept = np.isfinite(ordered) & _is_among_first(shops[others], most_per_shop)
     rank = np.cumsum(is_kept, axis=1)
     at = np.nonzero(is_kept & (rank <= LIST_LENGTH))
     return pa.table(
-        {"row": rows[at[0]], "rank": rank[at], "other": others[at], "similarity": np.clip(similarities[at], -1, 1)}
+        {"row": rows[at[0]], "rank": rank[at], "other": others[at], "similarity": np.clip(ordered[at], -1, 1)}
     )
 
 

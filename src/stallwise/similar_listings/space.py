@@ -1,4 +1,6 @@
-"""Texts as vectors: dense ones, in which neighbors are searched for, and sparse ones, which tell close neighbors apart."""
+"""Texts as vectors: dense ones, in which neighbors are searched for, and sparse ones, which tell close
+neighbors apart.
+"""
 
 from dataclasses import dataclass
 
@@ -14,7 +16,8 @@ from stallwise.text.tfidf import learn_grams, learn_words
 from stallwise.text.tokens import tokenize
 from stallwise.top_k import LIST_LENGTH
 
-# Up to this many texts, the sparse vectors hold character n-grams as well as words, and the dense ones are twice as wide.
+# Up to this many texts, the sparse vectors hold character n-grams as well as words, and the dense ones are twice as
+# wide.
 MAX_FINE_TEXTS = 20_000
 DIMENSIONS = 128
 # The shares of the similarity that come from the encoder, from the latent directions and from the sparse vectors.

@@ -75,7 +75,10 @@ def cached_vectors(
                 "and (model != $1 or text_hash not in (from wanted))",
                 [key],
             )
-        query = "select text_hash, vector from stallwise_state.text_vectors semi join wanted using (text_hash) where model = ?"
+        query = (
+            "select text_hash, vector from stallwise_state.text_vectors semi join wanted using (text_hash) where "
+            "model = ?"
+        )
         tables = [state.sql(query, params=[key]).to_arrow_table()]
     first = np.unique(positions(hashes, hashes))
     missing = first[positions(hashes.take(first), tables[0]["text_hash"]) < 0]

@@ -1,4 +1,6 @@
-"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling, not for each text."""
+"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling, not for
+each text.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +33,7 @@ class Stream:
     def counts(self) -> sp.csr_matrix:
         return count_matrix(self.ids, self.offsets, len(self.spellings))
 
-    def totals(self, value_of_spelling: Floats | Integers) -> Floats:
+    def totals(self, value_of_spelling: np.ndarray) -> Floats:
         running = np.append(0, np.cumsum(value_of_spelling[self.ids], dtype=np.float64))
         return np.diff(running[self.offsets])
 

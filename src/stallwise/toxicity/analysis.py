@@ -92,7 +92,7 @@ class Toxicity(Analysis[Labelled]):
             logits[member] = np.zeros(labels.shape)
             logits[member][np.r_[validation, test]] = training.logits(member, np.r_[validation, test])
         if len(logits) > 1:
-            logits["blend"] = sum(weight * logits[member] for member, weight in MIXES["blend"].items())
+            logits["blend"] = np.sum([weight * logits[member] for member, weight in MIXES["blend"].items()], axis=0)
         chosen = pinned or min(reversed(logits), key=lambda name: error(name) * (CLEAR_WIN if name == "blend" else 1))
 
         line = calibration.fit_calibration(logits[chosen][validation], labels[validation])

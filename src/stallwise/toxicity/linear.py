@@ -17,7 +17,7 @@ def learn_matrix(tokens: Tokens) -> tuple[Model, Factored]:
     return {"words": words, "grams": grams}, _with_constant(Block(word_matrix), gram_block)
 
 
-def fit(matrix: Factored, labels: Floats, earlier: Model | None = None) -> Model:
+def fit(matrix: Factored, labels: Floats, start: Floats | None = None) -> Model:
     """The prior scales are naive Bayes log-count ratios, as in Wang and Manning 2012."""
     sides = [(labels == side).astype(np.float32) for side in (0, 1)]
     clean, toxic = ((matrix.transposed_times(side) + 1) / (side.sum(axis=0) + 1) for side in sides)
@@ -25,7 +25,7 @@ def fit(matrix: Factored, labels: Floats, earlier: Model | None = None) -> Model
     scales[-1] = 10
     offsets = logit((sides[1].sum(axis=0) + 1) / (np.sum(sides, axis=(0, 1)) + 2))
     return {
-        "weights": solve_logistics(matrix, labels, scales, offsets, earlier and earlier["weights"]),
+        "weights": solve_logistics(matrix, labels, scales, offsets, start),
         "offsets": offsets,
     }
 

@@ -1,7 +1,7 @@
 """A bidirectional LSTM over trainable word vectors, pooled by maximum, in TensorFlow."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ _WORDS = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)
 @cache
 def _compiled_network() -> Any:
     weights = [tf.TensorSpec([None] * (1 if name.endswith("bias") else 2)) for name in PARTS]
-    return tf.function(lambda *given: _network(*given, 1.0), input_signature=[weights, *_WORDS], autograph=False)
+    return tf.function(partial(_network, kept=1.0), input_signature=[weights, *_WORDS], autograph=False)
 
 
 def _network(weights: list[Any], words: tf.Tensor, lengths: tf.Tensor, kept: Any) -> tf.Tensor:

@@ -39,7 +39,7 @@ class Training:
         if member == "linear":
             labels = np.full_like(self.labels, np.nan)
             labels[rows] = self.labels[rows]
-            self.model |= linear.fit(self._matrix, labels, self.model if "weights" in self.model else None)
+            self.model |= linear.fit(self._matrix, labels, self.model.get("weights"))
             return
         from stallwise.toxicity import lstm
 

@@ -10,9 +10,10 @@ def content(marts: Marts) -> b.Content:
     blocks: list[b.Block] = []
     if marts.has("deal_drivers"):
         columns = marts.columns(
-            "select replace(driver, '_', ' ') as driver, effect from deal_drivers where word is null order by rank limit 12"
+            "select replace(driver, '_', ' ') as driver, effect from deal_drivers where word is null order by "
+            "rank limit 12"
         )
-        finding += f" What moves it most: {', '.join(columns['driver'][:3])}."
+        finding += f" It depends most on {', '.join(columns['driver'][:3])}."
         blocks.append(
             b.bars("Drivers", columns["driver"], columns["effect"], "Average change in probability, either way", ".1%")
         )
@@ -28,7 +29,7 @@ def content(marts: Marts) -> b.Content:
     if marts.has("deal_calibration"):
         tenths = marts.columns("from deal_calibration order by tenth")
         given, rates = tenths["mean_probability"], tenths["deal_rate"]
-        finding += f" Of the likeliest tenth of listings {rates[-1]:.0%} end in a deal, and of the least likely {rates[0]:.0%}."
+        finding += f" It is {rates[-1]:.0%} in the likeliest tenth, and {rates[0]:.0%} in the least likely."
         ends = [min(given + rates), max(given + rates)]
         traces = [
             b.line("Perfect", ends, ends, b.GREY, dash="dot", hoverinfo="skip"),
@@ -52,14 +53,14 @@ def content(marts: Marts) -> b.Content:
         if marts.has("deal_rates")
         else ()
     ):
-        rates = marts.columns("from deal_rates where dimension = ? and known_count >= 10 order by position", dimension)
-        names = [f"{value} ({count:,})" for value, count in zip(rates["value"], rates["known_count"], strict=True)]
+        groups = marts.columns("from deal_rates where dimension = ? and known_count >= 10 order by position", dimension)
+        names = [f"{value} ({count:,})" for value, count in zip(groups["value"], groups["known_count"], strict=True)]
         blocks += (
             [
                 b.bars(
                     f"Deal rate by {title}",
                     names,
-                    rates["deal_rate"],
+                    groups["deal_rate"],
                     "Deal rate",
                     ".0%",
                     "In brackets, the listings with a known outcome.",
@@ -72,7 +73,10 @@ def content(marts: Marts) -> b.Content:
 
 
 def _correlations(marts: Marts) -> b.Chart:
-    query = "select second_column from deal_correlations where first_column = 'deal_outcome' order by abs(correlation) desc, 1"
+    query = (
+        "select second_column from deal_correlations where first_column = 'deal_outcome' order by "
+        "abs(correlation) desc, 1"
+    )
     names = marts.columns(query)["second_column"][:MAX_CORRELATED]
     found = {
         (row["first_column"], row["second_column"]): row["correlation"] for row in marts.rows("from deal_correlations")

@@ -21,7 +21,8 @@ def content(marts: Marts) -> b.Content:
         """)
         if usual["price"] is not None:
             findings.append(
-                f"The median price is {b.amount(usual['price'])}, and half of all prices lie within {usual['miss']:.0%} of "
+                f"The median price is {b.amount(usual['price'])}, and half of all prices lie within "
+                f"{usual['miss']:.0%} of"
                 "the suggestion."
             )
     if marts.has("price_regression_terms"):
@@ -32,10 +33,11 @@ def content(marts: Marts) -> b.Content:
         blocks += _categories(marts)
         ends = marts.one(
             "select max_by(category, intercept) as dear, min_by(category, intercept) as cheap, "
-            "exp(max(intercept) - min(intercept)) as ratio from category_prices where model = ?",
+            "exp(max(intercept) - min(intercept)) as ratio from category_prices "
+            "where model = ? and listing_count >= 10",
             marts.chosen("prices"),
         )
-        if ends["ratio"] > 1.05:
+        if (ends["ratio"] or 0) > 1.05:
             findings.append(
                 f"{b.short(ends['dear'])} costs {ends['ratio']:.1f} times as much as {b.short(ends['cheap'])}."
             )
@@ -53,7 +55,7 @@ def _distribution(marts: Marts) -> list[b.Block]:
     for pays, name, color in (
         (True, "Seller pays shipping", b.TEAL),
         (False, "Buyer pays", b.ORANGE),
-        (None, "Not stated", b.GREY),
+        (None, "Not stated", b.PALETTE[2]),
     ):
         bins = marts.columns(
             "select round(ln(1 + price) * 5) / 5 as x, count(*) / sum(count(*)) over () as y from listing_overview "
@@ -70,7 +72,8 @@ def _what_if(marts: Marts, formula: str) -> list[b.Block]:
     factors = marts.rows(
         f"""
         select attribute, any_value(usual_values) as usual_values
-        from (select unnest(factors, recursive := true), spreads[term_number] as pull from price_regression_designs where formula = ?)
+        from (select unnest(factors, recursive := true), spreads[term_number] as pull from price_regression_designs
+            where formula = ?)
         where len(usual_values) > 1 group by attribute order by max(pull) desc, attribute limit {MAX_SLIDERS}
         """,
         formula,

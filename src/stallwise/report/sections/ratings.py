@@ -62,7 +62,10 @@ def content(marts: Marts) -> Content:
         for picker, color in (("First", TEAL), ("Second", ORANGE))
         for at, (row, curve) in enumerate(zip(compared, curves, strict=True))
     ]
-    note = f"Where each true mean rating may lie: the fewer the votes, the wider. {sampled(len(compared), total['n'], level + 's')}"
+    note = (
+        "Where each true mean rating may lie: the fewer the votes, the wider. "
+        f"{sampled(len(compared), total['n'], level + 's')}"
+    )
     pickers = {"First": options, "Second": options[1:] + options[:1]}
     layout = {"yaxis": {"showticklabels": False}}
     return finding, [

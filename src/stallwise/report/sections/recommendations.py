@@ -6,7 +6,8 @@ SOURCES = {"popularity": "Best seller", "similar_listing": "New, and like"}
 
 def content(marts: Marts) -> b.Content:
     lists = marts.one("""
-        select count(*) filter (rank = 1) as users, avg((score > 0)::int) as personal, count(distinct listing_id) as listings
+        select count(*) filter (rank = 1) as users, avg((score > 0)::int) as personal, count(distinct listing_id) as
+            listings
         from recommendations
     """)
     finding = (
@@ -44,12 +45,13 @@ def content(marts: Marts) -> b.Content:
             )
         )
     scores = marts.rows(
-        "select method, map(list(metric), list(value)) as found from model_metrics where analysis = 'recommendations' group by 1 order by 1"
+        "select method, map(list(metric), list(value)) as found from model_metrics where analysis = "
+        "'recommendations' group by 1 order by 1"
     )
     forms = {"ndcg_10": ".3f", "recall_10": ".1%", "catalog_coverage": ".1%", "popularity_bias": ".1f"}
     rows = [
         [row["method"], *(format(dict(row["found"])[name], form) for name, form in forms.items())] for row in scores
     ]
     note = "On held-out likes. A bias of 2 means that the lists are twice as popular as what users went on to like."
-    headers = ["Method", ">NDCG@10", ">Recall@10", ">Catalogue shown", ">Popularity bias"]
+    headers = ["Method", ">NDCG@10", ">Recall@10", ">Coverage", ">Bias"]
     return finding, blocks + [b.Table("Methods compared", headers, rows, note, is_wide=True)] * bool(rows)

@@ -6,9 +6,13 @@ MAX_POINTS, MAX_PICKED, MAX_SEGMENTS = 3000, 40, 12
 
 def content(marts: Marts) -> b.Content:
     total = marts.one(
-        "select count(*) as n, count(distinct segment_id) as segments, count(*) - count(segment_id) as outliers from shop_segments"
+        "select count(*) as n, count(distinct segment_id) as segments, count(*) - count(segment_id) as "
+        "outliers from shop_segments"
     )
-    finding = f"{total['n']:,} shops fall into {total['segments']} segments by the buyers that they share, with {total['outliers'] or 'no'} outliers."
+    finding = (
+        f"{total['n']:,} shops fall into {total['segments']} segments by the buyers that they share, with "
+        f"{total['outliers'] or 'no'} outliers."
+    )
     profiles = (
         marts.rows("from shop_segment_profiles order by shop_count desc, segment_id")
         if marts.has("shop_segment_profiles")
@@ -16,7 +20,8 @@ def content(marts: Marts) -> b.Content:
     )
     labels = {row["segment_id"]: row["label"] for row in profiles}
     groups = marts.rows(f"""
-        select segment_id, list(coalesce(shop_name, shop_id)) as names, list(round(map_x, 3)) as x, list(round(map_y, 3)) as y
+        select segment_id, list(coalesce(shop_name, shop_id)) as names, list(round(map_x, 3)) as x, list(round(map_y,
+            3)) as y
         from (from shop_segments order by hash(shop_id) limit {MAX_POINTS}) group by 1 order by count(*) desc, 1
     """)
     traces = []
@@ -42,7 +47,10 @@ def content(marts: Marts) -> b.Content:
             )
         )
     bare = {axis: {"showticklabels": False, "showgrid": False, "zeroline": False} for axis in ("xaxis", "yaxis")}
-    note = f"Point at a dot for its shop. The axes have no unit. {b.sampled(min(total['n'], MAX_POINTS), total['n'], 'shops')}"
+    note = (
+        "Point at a dot for its shop. The axes have no unit. "
+        f"{b.sampled(min(total['n'], MAX_POINTS), total['n'], 'shops')}"
+    )
     blocks: list[b.Block] = [b.Chart("The map of shops", traces, note=note, layout=bare, height=560, is_wide=True)]
     if marts.has("shop_segment_curve"):
         curve = marts.columns("from shop_segment_curve order by segment_count")
@@ -74,9 +82,11 @@ def content(marts: Marts) -> b.Content:
         )
     if marts.has("shop_neighbors"):
         pairs = marts.rows(f"""
-            select own.shop_id, coalesce(own.shop_name, own.shop_id) as name, coalesce(other.shop_name, other.shop_id) as neighbor, similarity
+            select own.shop_id, coalesce(own.shop_name, own.shop_id) as name, coalesce(other.shop_name, other.shop_id)
+                as neighbor, similarity
             from (from shop_segments order by buyer_count desc, shop_id limit {MAX_PICKED}) as own
-            inner join shop_neighbors using (shop_id) inner join shop_segments as other on neighbor_shop_id = other.shop_id
+            inner join shop_neighbors using (shop_id) inner join shop_segments as other on neighbor_shop_id =
+                other.shop_id
             order by own.buyer_count desc, own.shop_id, rank
         """)
         options: list[tuple[str, list[b.Table | b.Passages]]] = [

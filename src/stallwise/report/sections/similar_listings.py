@@ -12,7 +12,8 @@ def content(marts: Marts) -> b.Content:
     # Listings that lost a sentence show the most.
     cleaned = "listing_id in (select listing_id from description_sentences where is_removed) desc," * has_sentences
     ids = marts.columns(
-        f"select listing_id from similar_listings where rank = 1 order by {cleaned} hash(listing_id) limit {MAX_LISTINGS}"
+        f"select listing_id from similar_listings where rank = 1 order by {cleaned} hash(listing_id) limit "
+        f"{MAX_LISTINGS}"
     )["listing_id"]
     pairs = marts.rows(
         f"from similar_listings where rank <= {NEIGHBORS} and listing_id in (select unnest(?)) order by rank", ids

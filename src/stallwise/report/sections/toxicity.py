@@ -13,7 +13,8 @@ def content(marts: Marts) -> b.Content:
     blocks: list[b.Block] = []
     if marts.has("toxicity_curves"):
         curves = marts.rows(
-            "select label, list(recall order by threshold) as x, list(precision order by threshold) as y from toxicity_curves group by 1 order by 1"
+            "select label, list(recall order by threshold) as x, list(precision order by threshold) as y from "
+            "toxicity_curves group by 1 order by 1"
         )
         traces = [
             b.line(curve["label"], curve["x"], curve["y"], mode="lines+markers", marker={"size": 5}) for curve in curves
