@@ -60,11 +60,15 @@ transformed data {
   }
 }
 parameters {
-  // Far beyond any data's spreads, the sums would lose all their digits.
-  real<lower=1e-6> noise;
+  // A million listings fix the noise more finely than Stan's adaptation can follow, unless it is scaled for that.
+  real<offset=log(leftover_squares / sum(listings) + 0.01) / 2, multiplier=inv_sqrt(sum(listings))> log_noise;
   vector<lower=0>[intercepts_vary] between;
   vector<lower=0>[slopes_vary] between_slopes;
   vector<lower=-1, upper=1>[intercepts_vary * slopes_vary] linked;
+}
+transformed parameters {
+  // Far below any data's noise, the sums would lose all their digits.
+  real noise = 1e-6 + exp(log_noise);
 }
 model {
   matrix[4, 4] products;
@@ -76,7 +80,7 @@ model {
   real misfit = abs(products[4, 4] - products[4, 1 : 3] * (precision \ products[1 : 3, 4]))
                 + leftover_squares / square(noise);
   target += -(log_determinants + log_determinant(precision) + misfit) / 2 - (sum(listings) - 2 * categories) * log(noise);
-  noise ~ student_t(4, 0, 1);
+  target += student_t_lpdf(noise | 4, 0, 1) + log_noise;
   between ~ student_t(4, 0, 1);
   between_slopes ~ student_t(4, 0, 1);
   // LKJ(2).

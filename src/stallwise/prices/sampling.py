@@ -13,7 +13,7 @@ from stallwise.prices.hierarchy import Hierarchy
 PROGRAM = Path(__file__).with_name("categories.stan")
 CHAINS = 4
 # Warm-up, draws and target acceptance. Few categories give the spreads long tails, which need the later tries.
-TRIES = ((250, 750, 0.9), (1000, 2500, 0.99), (2000, 5000, 0.999))
+TRIES = ((250, 750, 0.85), (1000, 2500, 0.99), (2000, 5000, 0.999))
 GOOD_R_HAT, GOOD_ESS = 1.008, 600
 # The categories' own lines are exact given the spreads, so few draws of those are enough.
 KEPT_DRAWS = 200
