@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test lint install browser lock docs
+.PHONY: build test test-all lint install browser lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
 
 # pytest runs `dbt build` on the demo, with its dbt tests, in a warehouse of its own.
 test: lint browser
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
+
+test-all: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)

@@ -9,7 +9,7 @@ from builds import timed_build
 
 from stallwise.demo.files import Size, write_demo
 
-TRIES = 3
+TRIES = 2
 
 
 def main(folder: Path) -> None:

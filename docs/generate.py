@@ -19,6 +19,7 @@ Settings are dbt vars. Pass them as `--vars '{data_dir: exports, rating_max: 10}
 | `STALLWISE_WAREHOUSE` | The DuckDB file. Default: `warehouse.duckdb`. |
 | `STALLWISE_CACHE` | The folder for CmdStan (1 GB), the compiled Stan program and the demo's files, with no space \
 in its path. Default: `stallwise` in the user's cache. It is safe to delete. |
+| `HF_HOME` | Where pretrained models are kept. Default: `~/.cache/huggingface`. |
 | `CMDSTAN` | An installed CmdStan, to use in place of a download. |
 
 The table below is made from `models/settings.yml` by `make docs`.

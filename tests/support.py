@@ -13,6 +13,7 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+import pytest
 import yaml
 
 from stallwise.demo.files import Size
@@ -113,3 +114,8 @@ def recorded_session():
         columns = ", ".join(f"{column['name']} {column['data_type']}" for column in table["columns"])
         session.execute(f"create table stallwise_state.{table['name']} ({columns})")
     return session
+
+
+def slow(*cases):
+    """Cases of a parametrised test that only `make test-all` runs."""
+    return [pytest.param(*(case if isinstance(case, tuple) else [case]), marks=pytest.mark.slow) for case in cases]

@@ -9,7 +9,7 @@
         "from duckdb_columns() where schema_name = 'stallwise_state' and column_name = 'publish'"
     ) | length %}
     {% if has_state %}
-        {% set asked = run_query('select publish from stallwise_state.settings')[0][0] %}
+        {% set asked = run_query("select if(is_check, 'none', publish) from stallwise_state.settings")[0][0] %}
         {% set format = asked if asked != 'auto' else ('duckdb' if is_standalone() else 'none') %}
         {% if run_query("from duckdb_functions() where function_name = 'stallwise_finish_run'") | length %}
             {% set run = dict(ledger_graph(), results=passed, format=format, has_tested=flags.WHICH != 'run') %}

@@ -35,6 +35,7 @@ def test_young_listings_are_no_failures(demo):
     assert young.deal_probability_x.mean() == pytest.approx(young.deal_probability_y.mean(), abs=0.04)
 
 
+@pytest.mark.slow
 def test_copies_share_a_fold_but_a_stock_phrase_is_learned(project):
     numbers = np.arange(COUNT)
     texts = np.where(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from support import slow
 
 STAGED = ["--select", *(f"+stg_{name}" for name in ("listings", "ratings", "purchases", "comments"))]
 TOTALS = {
@@ -75,7 +76,7 @@ def olist(folder):
     }
 
 
-@pytest.mark.parametrize("count", [inside_airbnb, mercari, avito, book_crossing, jigsaw, movielens, olist])
+@pytest.mark.parametrize("count", [olist, *slow(inside_airbnb, mercari, avito, book_crossing, jigsaw, movielens)])
 def test_a_preset_loads_what_the_files_hold(project, real_data, count):
     folder = real_data / "data" / count.__name__.replace("movielens", "movietweetings")
     project.dbt("run", *STAGED, data_dir=folder, preset=count.__name__)

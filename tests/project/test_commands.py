@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support import FITS, RESULTS, heavy_imports
+from support import FITS, RESULTS, heavy_imports, slow
 
 HEAVY_LIBRARIES = {
     "listing_ratings": set(),
@@ -67,7 +67,9 @@ def test_the_dbt_tests_catch_damaged_results(small, tmp_path):
     assert project.published.read_bytes() == before
 
 
-@pytest.mark.parametrize("table", HEAVY_LIBRARIES)
+@pytest.mark.parametrize(
+    "table", ["deal_probabilities", *slow(*sorted(HEAVY_LIBRARIES.keys() - {"deal_probabilities"}))]
+)
 def test_one_table_builds_alone_with_only_its_libraries(table, small, project):
     output = project.build(table, data_dir=small.data_dir, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert heavy_imports(output) == HEAVY_LIBRARIES[table]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support import FITS, RESULTS
+from support import FITS, RESULTS, slow
 
 from stallwise.cli import main
 
@@ -28,7 +28,7 @@ def fitted(project):
     ("names", "expected"),
     [
         (["listings"], PRICES | {"deals", "similar_listings"}),
-        (["descriptions", "purchases", "comments", "shops"], {"recommendations", "toxicity"}),
+        *slow((["descriptions", "purchases", "comments", "shops"], {"recommendations", "toxicity"})),
     ],
 )
 def test_some_inputs_build_without_the_others(project, inputs, names, expected):
@@ -43,17 +43,19 @@ def test_some_inputs_build_without_the_others(project, inputs, names, expected):
     )
 
 
-@pytest.mark.parametrize("count", [0, 5])
+@pytest.mark.parametrize("count", [5, *slow(0, 1)])
 def test_inputs_of_a_few_rows_build(project, inputs, count):
     output = project.write(**{name: rows.head(count) for name, rows in inputs.items()}).build()
-    assert fitted(project) == (
-        {"ratings", "recommendations", "similar_listings", "similar_listings.topics"} if count else set()
+    expected = {"ratings", "recommendations", "similar_listings.topics"} | (
+        {"similar_listings"} if count > 1 else set()
     )
+    assert fitted(project) == (expected if count else set())
     assert f"deals skipped: {project.runs()['deals'][1]}" in output
     votes = inputs["ratings"].head(count).drop_duplicates(["user_id", "listing_id"])
     assert project.mart("listing_ratings").rating_count.sum() == len(votes)
 
 
+@pytest.mark.slow
 def test_analyses_switched_off_leave_empty_tables_of_the_usual_types(project, small):
     project.build(data_dir=small.data_dir, **{f"{name}_method": "none" for name in FITS if "." not in name})
     assert fitted(project) == set()

@@ -116,6 +116,7 @@ def test_a_warehouse_of_format_1_opens_whole(project):
     assert project.rows("select run_id, status from marts.model_runs order by 1") == [(1, "fitted"), (2, "fitted")]
 
 
+@pytest.mark.slow
 def test_state_modified_sees_a_setting(demo, project):
     listed = project.dbt(
         "ls",

@@ -5,17 +5,20 @@ import runpy
 
 import duckdb
 import pytest
+from support import slow
 
 
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
         ("price_mercari", {}),
-        ("deals_avito", {}),
         ("recommendations_films", {}),
-        ("shops_music", {}),
-        ("similar_avito", {}),
-        ("toxicity_jigsaw", {"toxicity_method": "linear"}),
+        *slow(
+            ("deals_avito", {}),
+            ("shops_music", {}),
+            ("similar_avito", {}),
+            ("toxicity_jigsaw", {"toxicity_method": "linear"}),
+        ),
     ],
 )
 def test_a_case_is_not_lost_to_the_best_reference(project, real_data, name, settings):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import RESULTS
+from support import RESULTS, slow
 
 RATINGS = "listing_id,rating\nmine,5\n"
 
@@ -27,16 +27,18 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
     [
         ({"datadir": "x"}, "no setting datadir. The closest is data_dir"),
         ({"data_dir": None}, "data_dir is empty"),
-        ({"data_dir": " "}, "data_dir must be text"),
-        ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.999"),
-        ({"shop_min_buyers": 2.5}, "shop_min_buyers must be a whole number"),
-        ({"deals_method": "xgboost"}, "deals_method must be one of"),
-        ({"as_of": "2024-02-30"}, "as_of must be a date"),
-        ({"exclude_attributes": "size"}, "exclude_attributes must be a list"),
-        ({"listings_columns": ["id"]}, "listings_columns must be a mapping"),
-        ({"data_dir": ".", "preset": "etsy"}, "no preset etsy. Give the path of a .yml file, or one of: avito"),
-        ({"pinned_runs": [7]}, "pinned_runs names 7"),
-        ({"rating_min": 5, "rating_max": 1}, "rating_max must lie above rating_min"),
+        *slow(
+            ({"data_dir": " "}, "data_dir must be text"),
+            ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.999"),
+            ({"shop_min_buyers": 2.5}, "shop_min_buyers must be a whole number"),
+            ({"deals_method": "xgboost"}, "deals_method must be one of"),
+            ({"as_of": "2024-02-30"}, "as_of must be a date"),
+            ({"exclude_attributes": "size"}, "exclude_attributes must be a list"),
+            ({"listings_columns": ["id"]}, "listings_columns must be a mapping"),
+            ({"data_dir": ".", "preset": "etsy"}, "no preset etsy. Give the path of a .yml file, or one of: avito"),
+            ({"pinned_runs": [7]}, "pinned_runs names 7"),
+            ({"rating_min": 5, "rating_max": 1}, "rating_max must lie above rating_min"),
+        ),
     ],
 )
 def test_a_bad_setting_fails_before_any_work(project, settings, message):

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import slow
 
 from stallwise.similar_listings.search import shared_words, similar_texts
 from stallwise.similar_listings.space import make_spaces
@@ -82,7 +83,7 @@ def test_a_list_is_as_full_as_the_shops_allow(seed, count, most):
         assert set(words.as_py().split(", ")) - {""} == set(texts[row].split()) & set(texts[other].split())
 
 
-@pytest.mark.parametrize("file", ["Seattle_Hotels.csv", "Seattle_Hotels_dirty.csv"])
+@pytest.mark.parametrize("file", ["Seattle_Hotels_dirty.csv", *slow("Seattle_Hotels.csv")])
 def test_hotels_are_not_alike_for_their_policies(project, real_data, file):
     folder = real_data / "data/seattle_hotels"
     project.build(

@@ -31,6 +31,7 @@ def test_calibration_undoes_overconfidence():
     )
 
 
+@pytest.mark.slow
 def test_without_labels_one_setting_scores_english_with_a_pretrained_model(project):
     texts = ["Thank you, the lamp is lovely.", "You are a stupid idiot.", "Ты полный дурак и мошенник."]
     project.write(comments=pd.DataFrame({"comment_id": list("abc"), "text": texts}))

@@ -1,5 +1,6 @@
 """Fitting the linear model and the LSTM on labelled comments, and scoring with them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -41,7 +42,10 @@ class Training:
             labels[rows] = self.labels[rows]
             self.model |= linear.fit(self._matrix, labels, self.model.get("weights"))
             return
-        from stallwise.toxicity import lstm
+        # gensim uses one core, and importing TensorFlow takes nearly as long on another.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(lambda: self._vectors)
+            from stallwise.toxicity import lstm
 
         epochs = int(np.clip(MAX_LSTM_EXAMPLES // len(rows), 1, LSTM_EPOCHS))
         if "vectors" in self.model and epochs < LSTM_EPOCHS:
