@@ -1,5 +1,6 @@
 """Topics over the descriptions' sentences, and which sentences are policy rather than about the thing."""
 
+import logging
 import re
 from collections.abc import Iterator
 
@@ -108,6 +109,8 @@ def _word_weights(counts: sp.csr_matrix) -> Floats:
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel
 
+    # It warns of few passes on every small catalogue.
+    logging.getLogger("gensim").setLevel(logging.ERROR)
     topic_count = int(np.clip(np.sqrt(counts.shape[0]) / 2, 2, MAX_TOPICS))
     corpus, names = list(Sparse2Corpus(counts, documents_columns=False)), dict(enumerate(range(counts.shape[1])))
     options = {"chunksize": 500, "passes": 3, "iterations": 15, "eval_every": None, "random_state": SEED}
