@@ -22,7 +22,7 @@ def content(marts: Marts) -> b.Content:
         if usual["price"] is not None:
             findings.append(
                 f"The median price is {b.amount(usual['price'])}, and half of all prices lie within "
-                f"{usual['miss']:.0%} of"
+                f"{usual['miss']:.0%} of "
                 "the suggestion."
             )
     if marts.has("price_regression_terms"):
