@@ -14,9 +14,9 @@ MAX_FACTORS = 640
 # With a factor for every listing the autoencoder could copy its input, and would learn nothing.
 LISTINGS_PER_FACTOR = 8
 # A step's cost is mostly the catalogue's size, so more users make larger batches, not more steps.
-STEPS = 15
+STEPS = 20
 MIN_BATCH_USERS, MIN_EPOCHS = 1600, 3
-LEARNING_RATE = 0.007
+LEARNING_RATE = 0.006
 DROPOUT = 0.3
 
 
