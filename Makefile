@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test test-all lint install browser lock docs
+.PHONY: build test test-all lint install spark browser bench lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
@@ -11,7 +11,7 @@ build: $(INSTALLED)
 test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
-test-all: lint browser
+test-all: lint browser spark
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
@@ -35,6 +35,14 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
+spark: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements-spark.txt
+
+# Options go in BENCH: make bench BENCH='--sizes full --analyses shops'. Some reference methods need implicit.
+bench: $(INSTALLED)
+	[ -z "$$STALLWISE_REAL_DATA" ] || $(BIN)/python -m pip install --quiet --no-deps 'implicit~=0.7.2'
+	$(BIN)/python benchmarks/suite.py $(BENCH)
+
 docs: $(INSTALLED)
 	$(BIN)/python docs/generate.py
 
@@ -42,3 +50,5 @@ docs: $(INSTALLED)
 lock:
 	uv pip compile --universal --python-version 3.11 --extra dev --no-annotate --custom-compile-command 'make lock' \
 		--output-file requirements.txt pyproject.toml
+	uv pip compile --universal --python-version 3.11 --extra spark --no-annotate --custom-compile-command 'make lock' \
+		--constraint requirements.txt --output-file requirements-spark.txt pyproject.toml

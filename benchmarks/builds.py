@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ class Build:
     warehouse: Path
     seconds: dict[str, float]
     seconds_after_staging: float
+    wall_seconds: float
     gigabytes: float
 
 
@@ -26,13 +28,15 @@ def start_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> su
     folder.mkdir(parents=True, exist_ok=True)
     command = [str(Path(sys.executable).with_name("dbt")), "--quiet", "build", "--vars", json.dumps(settings)]
     command += ["--select", *(f"+{table}" for table in tables)] if tables else []
-    places = {"STALLWISE_WAREHOUSE": str(folder / "warehouse.duckdb"), "DBT_TARGET_PATH": str(folder)}
+    places = dict.fromkeys(("DBT_TARGET_PATH", "DBT_LOG_PATH"), str(folder))
+    places["STALLWISE_WAREHOUSE"] = str(folder / "warehouse.duckdb")
     return subprocess.Popen(command, cwd=Path(__file__).parent.parent, env=os.environ | places)
 
 
 def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Build:
-    process = start_build(folder, settings, tables)
+    started, process = time.monotonic(), start_build(folder, settings, tables)
     _, status, usage = os.wait4(process.pid, 0)
+    wall_seconds = time.monotonic() - started
     if status:
         raise subprocess.CalledProcessError(status, process.args)
     nodes = json.loads((folder / "manifest.json").read_text())["nodes"]
@@ -42,5 +46,6 @@ def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Bu
         folder / "warehouse.duckdb",
         {node["name"]: seconds for node, seconds in models},
         sum(seconds for node, seconds in models if node["schema"] != "staging"),
-        usage.ru_maxrss / 1e6,
+        wall_seconds,
+        usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9,
     )

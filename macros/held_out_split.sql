@@ -1,6 +1,6 @@
-{# A number from a key that no DuckDB release or row order changes, as `hash()` may. #}
+{# A number from a key that no DuckDB release or row order changes, as `hash()` may. md5_number_lower is far slower. #}
 {% macro stable_hash(key) -%}
-    md5_number_lower({{ key }})
+    (md5_number({{ key }}) >> 64)::ubigint
 {%- endmacro %}
 
 {#

@@ -249,6 +249,24 @@ sources:
               What a passing build publishes. `parquet` adds a file for each table. `auto` is `duckdb`, but `none` in a
               host project.
             config: {meta: {default: auto, choices: [auto, none, duckdb, parquet]}}
+          - name: memory_gb
+            data_type: double
+            description: >-
+              The memory that a build may use. It bounds DuckDB and the batches, and a fit that needs more is refused.
+              Unset, it is 80% of the machine's.
+            config: {meta: {min: 1}}
+          - name: engine
+            data_type: varchar
+            description: Where scoring, neighbor searches and shared-buyer counts run.
+            config: {meta: {default: local, choices: [local, spark]}}
+          - name: spark_address
+            data_type: varchar
+            description: A Spark master, such as `spark://HOST:7077`, or a Spark Connect address, `sc://HOST:15002`.
+          - name: spark_folder
+            data_type: varchar
+            description: >-
+              A folder that dbt and every Spark worker can read and write under the same path. Unset, it is this
+              machine's temporary folder.
           - name: standalone
             data_type: boolean
             description: >-

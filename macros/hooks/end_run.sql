@@ -16,6 +16,7 @@
         {% endif %}
     {% endif %}
     {% if execute and flags.WHICH in ('run', 'build', 'test', 'retry') %}
+        {% do explain_lack_of_memory(results) %}
         {% do finish_run(results) %}
     {% endif %}
 {% endmacro %}

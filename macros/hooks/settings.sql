@@ -28,6 +28,9 @@
     {% endfor %}
     {% do check_rating_scale(settings) %}
     {% do check_input_places(settings) %}
+    {% if settings.engine == 'spark' and not settings.spark_address %}
+        {% do refuse('engine is spark, which needs spark_address: a master, or a Spark Connect address.') %}
+    {% endif %}
     {{ return(settings) }}
 {% endmacro %}
 

@@ -21,6 +21,9 @@
         {% do write_settings(settings) %}
         {% do strike_out_selected() %}
     {% endif %}
+    {% if is_building() or (execute and flags.WHICH == 'test' and is_standalone()) %}
+        {% do limit_memory() %}
+    {% endif %}
 {% endmacro %}
 
 {% macro is_standalone() %}

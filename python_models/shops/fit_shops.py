@@ -10,5 +10,5 @@ from stallwise.warehouse import Session, read_settings
 def model(dbt: Any, session: Session) -> pa.Table:
     compared_shops = dbt.ref("stallwise", "int_compared_shops")
     shop_visits = dbt.ref("stallwise", "int_shop_visits")
-    shared_buyers = dbt.ref("stallwise", "int_shared_buyers")
-    return fit(session, Shops(read_settings(session), compared_shops, shop_visits, shared_buyers))
+    buyers = dbt.ref("stallwise", "int_buyers")
+    return fit(session, Shops(read_settings(session), compared_shops, shop_visits, buyers))

@@ -1,4 +1,4 @@
-"""Array types, looking ids up, and the rows of sparse matrices."""
+"""Array types, looking ids up, and the rows of matrices."""
 
 from typing import Any
 
@@ -48,3 +48,26 @@ def unit_rows(matrix: Any) -> Any:
     if sp.issparse(matrix):
         return scale_rows(matrix, np.maximum(squared_lengths(matrix), 1e-20) ** -0.5)
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-10)
+
+
+def as_column(matrix: Any) -> pa.Array:
+    """A sparse or dense matrix as a table's column, with a list for each row."""
+    if sp.issparse(matrix):
+        entries = pa.StructArray.from_arrays([matrix.indices, matrix.data], ["column", "value"])
+        return pa.LargeListArray.from_arrays(matrix.indptr, entries)
+    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
+
+
+def dense_rows(column: pa.ChunkedArray) -> Any:
+    return column.combine_chunks().flatten().to_numpy().reshape(len(column), -1)
+
+
+def sparse_rows(column: pa.ChunkedArray, width: int) -> sp.csr_matrix:
+    lists = column.combine_chunks()
+    columns, values = (part.to_numpy() for part in lists.flatten().flatten())
+    starts = lists.offsets.to_numpy()
+    return sp.csr_matrix((values, columns, starts - starts[0]), (len(lists), width), copy=True)
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats, Integers, scale_rows, squared_lengths
+from stallwise.arrays import Floats, Integers, scale_rows, slices, squared_lengths
 from stallwise.parallel import in_parallel
 
 # Below this many entries, threads cost more than they save.
@@ -39,6 +39,12 @@ class Block:
     def rows(self, chosen: Integers) -> "Block":
         return Block(self.left[chosen], self.right)
 
+    def compacted(self) -> "Block":
+        """Without the columns that no row has."""
+        used = np.flatnonzero(self.left.getnnz(axis=0))
+        right = None if self.right is None else Block(self.right[used]).compacted().left
+        return Block(self.left[:, used], right)
+
     def multiplied_out(self) -> sp.csr_matrix:
         return self.left if self.right is None else self.left @ self.right
 
@@ -60,8 +66,19 @@ class Factored:
     def transposed_times(self, values: Floats) -> Floats:
         return np.concatenate(list(self._map(lambda block: block.transposed_times(values), self.blocks)))
 
+    def gram_times(self, values: Floats) -> Floats:
+        """times(transposed_times(values)), without holding what lies between for more than two blocks."""
+        total = np.zeros_like(values)
+        for pair in slices(len(self.blocks), 2):
+            for image in self._map(lambda block: block.times(block.transposed_times(values)), self.blocks[pair]):
+                total += image
+        return total
+
     def rows(self, chosen: Integers) -> "Factored":
         return Factored([block.rows(chosen) for block in self.blocks])
+
+    def compacted(self) -> "Factored":
+        return Factored([block.compacted() for block in self.blocks])
 
     def column_squares(self) -> Floats:
         """Each column's sum of squares; for a product, as if no two of a row's terms overlapped."""
@@ -78,7 +95,7 @@ def principal_rows(matrix: Factored, count: int, passes: int) -> tuple[Floats, F
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], count), np.float32)
     for _ in range(passes):
         # Orthonormal by the small Gram matrix, which is far cheaper than QR and as good in double precision.
-        image = matrix.times(matrix.transposed_times(basis))
+        image = matrix.gram_times(basis)
         squares, axes = np.linalg.eigh(_gram(image))
         kept = np.flatnonzero(squares > squares.max(initial=0) * 1e-10)[::-1]
         basis = image @ (axes[:, kept] / np.sqrt(squares[kept])).astype(np.float32)

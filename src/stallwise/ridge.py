@@ -12,6 +12,9 @@ from stallwise.factored import Factored
 
 MAX_STEPS = 80
 NEWTON_STEPS = 6
+PATH_STEPS = 60
+# With more rows than this, a looser solution predicts as well.
+MANY_ROWS = 60_000
 
 
 def solve_ridges(matrix: Factored, targets: Floats, row_weights: Floats, penalties: Floats | float) -> Floats:
@@ -20,7 +23,26 @@ def solve_ridges(matrix: Factored, targets: Floats, row_weights: Floats, penalti
     pull = matrix.transposed_times((row_weights * targets[:, None]).astype(np.float32))
     # Damping only the commonest columns takes fewer steps than damping all, or none.
     damping = 1 / (1 + matrix.column_squares()[:, None] / np.float32(10 * np.max(penalties)))
-    return _conjugate_gradients(matrix, pull, row_weights, np.float32(penalties), damping, tolerance=0.003)
+    tolerance = 0.003 if len(targets) <= MANY_ROWS else 0.015
+    return _conjugate_gradients(matrix, pull, row_weights, np.float32(penalties), damping, tolerance)
+
+
+def ridge_path(matrix: Factored, targets: Floats, is_fitted: np.ndarray, penalties: Floats) -> Floats:
+    """Every row's answer under each penalty. One Lanczos basis of the rows' inner products serves all of them."""
+    wanted = direction = targets * is_fitted
+    basis, images = np.zeros((2, PATH_STEPS, len(targets)))
+    for count in range(PATH_STEPS):
+        size = np.linalg.norm(direction)
+        for _ in range(2):
+            direction = direction - (basis[:count] @ direction) @ basis[:count]
+        # Few columns or rows exhaust the directions early.
+        if np.linalg.norm(direction) <= 1e-6 * size:
+            break
+        basis[count] = direction / np.linalg.norm(direction)
+        images[count] = matrix.gram_times(basis[count].astype(np.float32))
+        direction = images[count] * is_fitted
+    systems = basis @ images.T + penalties[:, None, None] * np.eye(PATH_STEPS)
+    return images.T @ np.linalg.solve(systems, basis @ wanted).T
 
 
 def solve_logistics(

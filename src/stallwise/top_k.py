@@ -1,11 +1,11 @@
 """The best few of many scores, a block of rows at a time, so that no all-pairs matrix is ever held."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats, Integers
+from stallwise.arrays import Floats, Integers, slices
 from stallwise.parallel import in_parallel
 
 LIST_LENGTH = 10
@@ -13,9 +13,8 @@ BLOCK_SCORES = 2**22
 _GROUP = 16
 
 
-def row_blocks(row_count: int, column_count: int) -> Iterator[slice]:
-    size = max(64, BLOCK_SCORES // max(column_count, 1))
-    return (slice(start, min(start + size, row_count)) for start in range(0, row_count, size))
+def row_blocks(row_count: int, column_count: int) -> list[slice]:
+    return slices(row_count, max(64, BLOCK_SCORES // max(column_count, 1)))
 
 
 def top_k(scores: Floats, k: int = LIST_LENGTH) -> tuple[Integers, Floats]:

@@ -5,12 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 import pyarrow as pa
 import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import ExtraTreeRegressor
 
+from stallwise.factored import Block, Factored
 from stallwise.learning import openmp, trees
 from stallwise.learning.features import features_of, learn_features
 from stallwise.learning.stack import BLEND, MEMBERS, fit_stack, predict_stack
+from stallwise.ridge import ridge_path
 
 COUNT = 600
 
@@ -55,6 +61,17 @@ def test_any_one_kind_of_feature_is_enough(column, values):
     is_good = np.random.default_rng(0).integers(2, size=COUNT)
     targets = 0.2 + 0.6 * is_good
     assert held_out(targets, **{column: [values[good] for good in is_good]}) == pytest.approx(targets, abs=0.02)
+
+
+@given(st.integers(0, 2**32), st.integers(2, 120), st.integers(1, 90))
+def test_the_ridge_path_agrees_with_scikit_learn(seed, count, width):
+    random = np.random.default_rng(seed)
+    left, right = (sp.random(*shape, 0.2, "csr", np.float32, random) for shape in ((count, 40), (40, width)))
+    targets, is_fitted, whole = random.normal(size=count), np.arange(count) % 4 > 0, (left @ right).toarray()
+    found = ridge_path(Factored([Block(left, right)]).compacted(), targets, is_fitted, np.array([1.0, 30.0]))
+    for answers, penalty in zip(found.T, (1, 30), strict=True):
+        ridge = Ridge(penalty, fit_intercept=False).fit(whole[is_fitted].astype(float), targets[is_fitted])
+        assert answers == pytest.approx(ridge.predict(whole), abs=2e-3)
 
 
 def test_without_features_every_listing_gets_the_mean():

@@ -12,6 +12,7 @@ from stallwise import progress
 from stallwise.errors import TooLittleData
 from stallwise.modelling import runs, store
 from stallwise.modelling.evaluation import Method, MethodChoice
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.table_rows import TableRows
 
 
@@ -19,6 +20,7 @@ from stallwise.modelling.table_rows import TableRows
 def session():
     with recorded_session() as session:
         settings = {"guess_method": "auto", "is_check": False, "refit": "on_change", "kept_models": 2}
+        settings |= {"engine": "local", "memory_gb": 8.0}
         session.execute(
             "create table stallwise_state.settings as select unnest(?), []::varchar[] as pinned_runs", [settings]
         )
@@ -104,6 +106,19 @@ def test_only_a_refit_that_is_worse_beyond_noise_is_turned_down(session, extra, 
     refit.extra_losses = lambda *_: extra + np.tile([-1.0, 1.0], 50)
     assert status(session, refit) == expected
     assert status(session, refit) == ("reused", expected[1])
+
+
+def test_a_sample_is_recorded_with_the_run_that_took_it(session):
+    class Sampling(Guess):
+        def train(self, rows, pinned):
+            note_sample("a guess is made", 1000, 2500, "rows")
+            note_sample("another is made", 2500, 2500, "rows")
+            return super().train(rows, pinned)
+
+    runs.fit(session, Sampling())
+    status(session, Guess(), refit="always")
+    reasons = session.sql("select reason from stallwise_state.runs order by run_id").fetchall()
+    assert reasons == [("a guess is made on 1,000 of 2,500 rows",), (None,)]
 
 
 def test_a_crash_is_recorded_and_raised(session):

@@ -16,6 +16,7 @@ def test_the_best_few_are_those_that_sorting_finds(seed, width, k):
 
 def test_neighbors_agree_with_scikit_learn_across_blocks(monkeypatch):
     monkeypatch.setattr(top_k, "BLOCK_SCORES", 700)
+    monkeypatch.setattr(nearest, "BATCH_ROWS", 150)
     vectors = normalize(np.random.default_rng(0).normal(size=(200, 5)))
     distances, expected = NearestNeighbors(n_neighbors=10, metric="cosine").fit(vectors).kneighbors()
     found, similarities = nearest.nearest(vectors)
@@ -31,7 +32,20 @@ def test_the_approximate_search_keeps_95_percent_of_the_exact_ten(monkeypatch):
     among = np.flatnonzero(random.random(8000) < 0.9)
     exact = nearest.nearest(vectors, among=among)[0]
     monkeypatch.setattr(nearest, "MAX_EXACT_PAIRS", 0)
-    monkeypatch.setattr(nearest, "CLUSTER_SIZE", 50)
+    monkeypatch.setattr("stallwise.clustered_search.CLUSTER_SIZE", 50)
     found = nearest.nearest(vectors, among=among)[0]
     assert np.isin(found, among).all()
     assert 0.95 <= (found[:, :, None] == exact[:, None]).any(axis=2).mean() < 1
+
+
+@given(st.integers(0, 2**32), st.integers(3, 300), st.integers(1, 40), st.integers(1, 5))
+def test_an_approximate_list_is_full_in_order_and_without_its_own_row(seed, count, k, copies):
+    random = np.random.default_rng(seed)
+    vectors = np.repeat(normalize(random.normal(size=(count, 4))), copies, axis=0).astype(np.float32)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(nearest, "MAX_EXACT_PAIRS", 0)
+        patch.setattr("stallwise.clustered_search.CLUSTER_SIZE", 8)
+        found, scores = nearest.nearest(vectors, k)
+    assert {len(set(others) - {row}) for row, others in enumerate(found)} == {min(k, len(vectors) - 1)}
+    assert scores == pytest.approx(np.einsum("ij,ikj->ik", vectors, vectors[found]), abs=1e-5)
+    assert (np.diff(scores) <= 1e-6).all()

@@ -34,8 +34,8 @@ def histories(had, liked=None, products=None, is_active=None):
 
 
 def lists(method, rows, *similar):
-    recommender = Recommender(fitting.fit_method(method, rows, SETTINGS), rows, *similar)
-    return pa.concat_tables(recommender.lists(np.arange(rows.user_count))).to_pandas()
+    recommender = Recommender(fitting.fit_method(method, rows, SETTINGS), rows.listings, *similar)
+    return recommender.lists(rows.of_users(np.arange(rows.user_count))).to_pandas()
 
 
 def check_lists(method, had, liked, products, is_active):
@@ -66,7 +66,7 @@ def test_every_method_copes_with_awkward_catalogues(method, users, count):
 
 @pytest.mark.parametrize("method", fitting.LINKERS)
 def test_every_method_finds_two_planted_tastes_even_beyond_its_size(method, monkeypatch):
-    monkeypatch.setitem(fitting.LINKERS, method, (fitting.LINKERS[method][0], 40))
+    monkeypatch.setitem(fitting.LINKERS, method, (fitting.LINKERS[method][0], lambda _: 40))
     is_own = np.arange(300)[:, None] % 2 == np.arange(60) % 2
     found = lists(method, histories(np.random.default_rng(0).random(is_own.shape) < 0.01 + 0.3 * is_own))
     assert is_own[found.user_number, found.listing_number].mean() > 0.95
@@ -118,7 +118,7 @@ def test_ndcg_agrees_with_scikit_learn():
     rows, scores = histories(seen), np.zeros(shape)
     found = lists("popularity", rows)
     scores[found.user_number, found.listing_number] = 11 - found["rank"]
-    recommender = Recommender(fitting.fit_method("popularity", rows, SETTINGS), rows)
+    recommender = Recommender(fitting.fit_method("popularity", rows, SETTINGS), rows.listings)
     metrics = measure(recommender, rows, *hidden_likes(rows, histories(hidden)))
     assert metrics["ndcg_10"] == pytest.approx(ndcg_score(hidden, scores, k=10))
 

@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ import scipy.sparse as sp
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
+from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
@@ -41,8 +43,30 @@ def test_small_shops_and_shops_with_no_shared_buyer_get_no_neighbors(project):
 
 
 def test_ppmi_of_a_small_table():
-    found = ppmi(sp.csr_matrix([[3.0, 1.0], [0.0, 4.0]])).toarray()
+    found = ppmi(np.array([[3.0, 1.0], [0.0, 4.0]]), np.array([3 / 8, 5 / 8]))
     assert found == pytest.approx(np.log([[2, 1], [1, 1.6]]))
+
+
+def test_shop_vectors_follow_from_the_shared_buyers_that_sql_counts(monkeypatch):
+    monkeypatch.setattr("stallwise.shops.ppmi.BATCH_SHOPS", 25)
+    monkeypatch.setattr("stallwise.shops.ppmi.MAX_BUYER_SHOPS", 59)
+    bought = np.random.default_rng(0).random((400, 60)) < 0.1
+    # A robot, who is left out.
+    bought[0] = True
+    pairs = duckdb.from_df(pd.DataFrame(np.argwhere(bought)[60:], columns=["buyer", "shop"])).query(
+        "visits",
+        """select own.shop, anchors.shop as anchor, sum(1 / shop_count) as weight
+        from visits as own join visits as anchors using (buyer)
+        join (select buyer, count(*) as shop_count from visits group by buyer) using (buyer)
+        where anchors.shop < 20 group by all""",
+    )
+    shared = pairs.df().pivot_table("weight", "shop", "anchor", fill_value=0).to_numpy()
+    lifts = shared * shared.sum() / np.outer(shared.sum(axis=1), shared.sum(axis=0))
+    profiles = normalize(np.log(np.maximum(lifts, 1)) * np.sqrt(shared.sum(axis=0)))
+    axes = PCA().fit(profiles)
+    expected = normalize(axes.transform(profiles) / axes.explained_variance_**0.25)
+    found = shop_vectors(sp.csr_matrix(bought, dtype=np.float32), 20)
+    assert found @ found.T == pytest.approx(expected @ expected.T, abs=1e-3)
 
 
 @pytest.mark.parametrize("power", [1, 3])
@@ -102,7 +126,8 @@ def test_the_chain_between_any_two_shops_is_a_shortest_one(demo):
 @given(st.integers(0, 2**32), st.integers(3, 30), st.integers(1, 12), st.integers(1, 3), st.booleans())
 def test_any_small_marketplace_gets_segments_and_a_finite_map(seed, shops, buyers, twins, is_latent):
     bought = np.repeat(np.random.default_rng(seed).random((shops, buyers)) < 0.4, twins, axis=0).astype(float)
-    vectors = latent_vectors(sp.csr_matrix(bought)) if is_latent else shop_vectors(sp.csr_matrix(bought @ bought.T))
+    visits = sp.csr_matrix(bought.T, dtype=np.float32)
+    vectors = latent_vectors(visits) if is_latent else shop_vectors(visits, len(bought))
     assume(vectors.any())
     found = segments.find_segments(vectors, nearest(vectors)[1][:, 0])[0]
     sizes = np.bincount(found)[segments.OUTLIER + 1 :]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import slow
 
-from stallwise.similar_listings.search import shared_words, similar_texts
+from stallwise.similar_listings.search import similar_texts
 from stallwise.similar_listings.space import make_spaces
 from stallwise.similar_listings.topics import subjects
 
@@ -71,16 +71,14 @@ def test_a_list_is_as_full_as_the_shops_allow(seed, count, most):
     is_active[0] = True
     texts = [f"shop{shop + 1} shop{shop + 1} w{random.integers(9)} w{random.integers(9)}" for shop in shops]
     space = make_spaces(pa.chunked_array([texts]), None, ["words"])["words"]
-    found = similar_texts(space, is_active, shops, most).to_pandas()
+    found = pa.concat_tables(similar_texts(space, is_active, shops, most)).to_pandas()
     assert is_active[found.other].all()
     for row in range(count):
         allowed = np.bincount(shops[is_active & (np.arange(count) != row)] + 1, minlength=1)
         assert (found.row == row).sum() == min(10, allowed[0] + np.minimum(allowed[1:], most).sum())
     assert (found.assign(shop=shops[found.other]).query("shop >= 0").groupby(["row", "shop"]).size() <= most).all()
-    for row, other, words in zip(
-        found.row, found.other, shared_words(space, found.row.to_numpy(), found.other.to_numpy()), strict=True
-    ):
-        assert set(words.as_py().split(", ")) - {""} == set(texts[row].split()) & set(texts[other].split())
+    for row, other, words in zip(found.row, found.other, found.shared_words, strict=True):
+        assert set(words.split(", ")) - {""} == set(texts[row].split()) & set(texts[other].split())
 
 
 @pytest.mark.parametrize("file", ["Seattle_Hotels_dirty.csv", *slow("Seattle_Hotels.csv")])

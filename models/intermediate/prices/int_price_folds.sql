@@ -20,7 +20,7 @@ keyed as (
         listing_id,
         case
             when
-                count(*) filter (where shop_size = 1) over () < 100
+                sum((shop_size = 1)::integer) over () < 100
                 and shop_size <= count(*) over () / 50
                 and {{ stable_hash("'new' || shop_id") }} % 10 = 0
                 then shop_id

@@ -79,6 +79,6 @@ def _fingerprint(session: Session, files: list[InputFile]) -> str:
                 with Path(file.path).open("rb") as content:
                     combined.update(hashlib.file_digest(content, "sha256").digest())
             else:
-                total = f"select sum(md5_number_lower(given_row::varchar)) from {file.relation} as given_row"
+                total = f"select sum((md5_number(given_row::varchar) >> 64)::ubigint) from {file.relation} as given_row"
                 combined.update(str(session.sql(total).fetchall()).encode())
     return combined.hexdigest()[:16]

@@ -1,22 +1,29 @@
 """What price suggestions and deals share as analyses: the stack, its metrics, and scoring with it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 
 from stallwise.arrays import Floats, Integers, positions
+from stallwise.engines.batches import map_batches
+from stallwise.engines.memory import require_memory
 from stallwise.errors import TooLittleData
 from stallwise.learning.drivers import fit_drivers, listing_drivers
 from stallwise.learning.features import Features, features_of, learn_features
 from stallwise.learning.stack import BLEND, FIRST_TEST_FOLD, MEMBERS, HeldOut, fit_stack, predict_stack
 from stallwise.modelling.interface import Analysis, Metrics, Model, Trained
 from stallwise.modelling.scoring import Scoring
+from stallwise.text.tokens import MAX_CHARACTERS
 
 MIN_ROWS, MIN_TEST_ROWS = 50, 20
 BATCH_ROWS = 100_000
+ROW_BYTES = (
+    f"900 + 12 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 100 * (len(numbers) + len(labels))"
+)
 
 # More result columns, from the model, the features, the answers, the trees' columns and the folds.
 Extras = Callable[[Model, Features, Floats, Floats, Integers], dict[str, Floats]]
@@ -42,6 +49,7 @@ class ListingAnalysis(Analysis[pa.Table]):
         return {}, {}
 
     def read(self) -> pa.Table:
+        require_memory(f"Fitting {self.name}", self.inputs[0], ROW_BYTES)
         listings = self.inputs[0].order("listing_id").to_arrow_table()
         if not len(listings):
             raise TooLittleData(f"no listing has a known {self.target}{self.advice}")
@@ -83,21 +91,26 @@ class ListingAnalysis(Analysis[pa.Table]):
 
 def score_listings(scoring: Scoring, extras: Extras = lambda *_: {}) -> Iterator[pa.Table]:
     """A known listing that has not changed has its result in the model. One that has goes to the fold that lacks it."""
-    model, known = scoring.model, scoring.model["known"]
+    return map_batches(partial(_listing_scores, extras), scoring.model, scoring.batches(BATCH_ROWS))
+
+
+def _listing_scores(extras: Extras, model: Model) -> Callable[[pa.Table], pa.Table]:
+    known = model["known"]
     contents, known_folds = known["content_hash"].to_numpy(), known["fold"].to_numpy()
 
-    def results(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        for batch in batches:
-            at = positions(batch["listing_id"], known["listing_id"])
-            is_stored = (at >= 0) & (contents[at] == batch["content_hash"].to_numpy())
-            yield known.take(at[is_stored])
-            if not is_stored.all():
-                listings, folds = batch.filter(~is_stored), np.where(at >= 0, known_folds[at], -1)[~is_stored]
-                features = features_of(model, listings)
-                answers, columns = predict_stack(model, features, folds)
-                yield _results(model, listings, features, answers, extras(model, features, answers, columns, folds))
+    def of_batch(batch: pa.Table) -> pa.Table:
+        at = positions(batch["listing_id"], known["listing_id"])
+        is_stored = (at >= 0) & (contents[at] == batch["content_hash"].to_numpy())
+        stored = known.take(at[is_stored]).drop_columns("fold")
+        if is_stored.all():
+            return stored
+        listings, folds = batch.filter(~is_stored), np.where(at >= 0, known_folds[at], -1)[~is_stored]
+        features = features_of(model, listings)
+        answers, columns = predict_stack(model, features, folds)
+        scored = _results(model, listings, features, answers, extras(model, features, answers, columns, folds))
+        return pa.concat_tables([stored, scored.cast(stored.schema)])
 
-    return results(scoring.batches(BATCH_ROWS))
+    return of_batch
 
 
 def _results(

@@ -16,8 +16,9 @@ from stallwise.arrays import Floats, Integers, positions
 from stallwise.learning import trees
 from stallwise.learning.features import Features
 from stallwise.modelling.interface import Model
+from stallwise.modelling.samples import note_sample
 from stallwise.parallel import in_parallel
-from stallwise.ridge import solve_ridges
+from stallwise.ridge import ridge_path, solve_ridges
 
 MEMBERS = ("ridge", "lightgbm", "extra_trees")
 BLEND = "blend"
@@ -27,7 +28,7 @@ PENALTIES = np.array([0.3, 1.0, 3.0, 10.0, 30.0, 100.0])
 # Up to the first size the extra trees are a forest, and then boosted. Above the second there are five folds, not ten,
 # and no extra trees: with that many rows neither earns its time.
 SMALL_ROWS, MEDIUM_ROWS = 10_000, 60_000
-MIN_LABEL_ROWS = 10
+MIN_LABEL_ROWS, PENALTY_ROWS = 10, 30_000
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,12 @@ def predict_stack(model: Model, features: Features, folds: Integers) -> tuple[Fl
 
 def _best_penalty(features: Features, centred: Floats, folds: Integers, is_test: np.ndarray) -> float:
     """Tried on a quarter of the rows before the test rows. The best penalty hardly moves with the number of rows."""
-    rows = np.flatnonzero(~is_test)
-    rows = rows[:: 1 + len(rows) // MEDIUM_ROWS]
-    matrix, is_tried = features.linear().rows(rows), folds[rows] % 4 == 0
-    weights = solve_ridges(matrix, centred[rows], np.tile(~is_tried[:, None], len(PENALTIES)), PENALTIES)
-    errors = np.sum((matrix.times(weights) - centred[rows, None])[is_tried] ** 2, axis=0)
-    return float(PENALTIES[np.argmin(errors)])
+    before_test = np.flatnonzero(~is_test)
+    rows = before_test[:: 1 + len(before_test) // PENALTY_ROWS]
+    note_sample("the ridge's penalty is chosen", len(rows), len(before_test), "listings")
+    is_tried = folds[rows] % 4 == 0
+    answers = ridge_path(features.linear().rows(rows).compacted(), centred[rows], ~is_tried, PENALTIES)
+    return float(PENALTIES[np.argmin(np.sum((answers - centred[rows, None])[is_tried] ** 2, axis=0))])
 
 
 def _ridge_parts(model: Model, features: Features) -> list[Floats]:

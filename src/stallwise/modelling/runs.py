@@ -9,9 +9,12 @@ import pyarrow as pa
 
 from stallwise.arrays import Floats
 from stallwise.code_version import code_fingerprint, digest
+from stallwise.engines.batches import use_engine
+from stallwise.engines.memory import release_memory, use_memory
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.history import Run, pinned_run, record, run_in_use
 from stallwise.modelling.interface import Analysis
+from stallwise.modelling.samples import take_sample_notes
 from stallwise.modelling.store import load_model
 from stallwise.progress import log, step
 from stallwise.warehouse import Session, Settings, data_fingerprint, plain_errors, read_settings
@@ -24,6 +27,8 @@ MIN_NEW_ROWS, CLEARLY_WORSE = 30, 3.0
 def fit(session: Session, analysis: Analysis[Any]) -> pa.Table:
     """Returns the one row that leads score nodes to the model."""
     started, settings = time.monotonic(), read_settings(session)
+    use_engine(settings)
+    use_memory(settings)
     with plain_errors():
         try:
             run = _decide(session, analysis, settings)
@@ -58,13 +63,17 @@ def _decide(session: Session, analysis: Analysis[Any], settings: Settings) -> Ru
     is_gated = in_use and in_use.recipe_fingerprint == recipe and settings["refit"] == "on_change"
     if in_use and is_gated and in_use.data_fingerprint == data:
         return _reused(in_use, "nothing changed")
+    take_sample_notes()
     with step(f"{analysis.name}: reading the rows"):
+        release_memory(session)
         rows = analysis.read()
     if settings["is_check"]:
         return Run("ready")
     with step(f"{analysis.name}: fitting"):
+        release_memory(session)
         trained = analysis.train(rows, method)
-    notes = [trained.model.get("note"), None if trained.metrics or not analysis.metrics else "no held-out metrics"]
+    notes = [trained.model.get("note"), *take_sample_notes()]
+    notes += [None if trained.metrics or not analysis.metrics else "no held-out metrics"]
     note = "; ".join(filter(None, notes)) or None
     # A fit that lacked a download is not to be reused, since the next build may have it.
     recipe = "provisional" if "provisional" in trained.model else recipe

@@ -8,6 +8,8 @@ import duckdb
 import pyarrow as pa
 
 from stallwise.code_version import code_fingerprint, digest
+from stallwise.engines.batches import use_engine
+from stallwise.engines.memory import batch_rows, release_memory, use_memory
 from stallwise.modelling.interface import Model
 from stallwise.modelling.store import load_model
 from stallwise.progress import step
@@ -29,7 +31,7 @@ class Scoring:
 
     def batches(self, rows: int) -> Iterable[pa.Table]:
         """Of the first input. Call it at once: the session is busy while the results are written."""
-        return stream(self.session, self.inputs[0], rows)
+        return stream(self.session, self.inputs[0], batch_rows(rows))
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ def score(session: Session, this: object, scorer: Scorer, run: Relation, *inputs
     earlier = _earlier(session, str(this), schema)
     if earlier is not None and earlier.select("score_key").limit(1).fetchall() == [(key,)]:
         return earlier
+    use_engine(all_settings)
+    use_memory(all_settings)
+    release_memory(session)
     with plain_errors(), step(f"{analysis}: preparing to score"):
         tables = scorer.results(Scoring(load_model(session, model_run_id), inputs, settings, session, earlier))
 

@@ -1,14 +1,9 @@
-"""Fitted models in the warehouse, in formats that run no code when they are opened."""
+"""Fitted models in the warehouse."""
 
-import io
 from itertools import groupby
-from typing import Any
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from stallwise.modelling.interface import Model
+from stallwise.modelling.parts import decode_part, encode_part
 from stallwise.warehouse import Session
 
 # DuckDB needs about ten times a BLOB's size to write it.
@@ -17,7 +12,7 @@ CHUNK_BYTES = 4 * 2**20
 
 def save_model(state: Session, run_id: int, model: Model) -> None:
     for name, part in model.items():
-        part_format, content = _encode(part)
+        part_format, content = encode_part(part)
         for number, start in enumerate(range(0, len(content) or 1, CHUNK_BYTES)):
             state.execute(
                 "insert into stallwise_state.stored_models values (?, ?, ?, ?, ?)",
@@ -47,25 +42,6 @@ def load_model(session: Session, run_id: int) -> Model:
         [run_id],
     ).fetchall()
     return {
-        name: _decode(part_format, b"".join(chunk[2] for chunk in part_chunks))
+        name: decode_part(part_format, b"".join(chunk[2] for chunk in part_chunks))
         for (name, part_format), part_chunks in groupby(chunks, key=lambda chunk: chunk[:2])
     }
-
-
-def _encode(part: Any) -> tuple[str, bytes]:
-    if isinstance(part, str):
-        return "text", part.encode()
-    content = io.BytesIO()
-    if isinstance(part, pa.Table):
-        pq.write_table(part, content, compression="zstd")
-        return "parquet", content.getvalue()
-    np.save(content, part, allow_pickle=False)
-    return "npy", content.getvalue()
-
-
-def _decode(part_format: str, content: bytes) -> Any:
-    if part_format == "text":
-        return content.decode()
-    if part_format == "parquet":
-        return pq.read_table(pa.BufferReader(content))
-    return np.load(io.BytesIO(content), allow_pickle=False)

@@ -5,6 +5,7 @@ import numpy as np
 from stallwise.arrays import Floats, Integers
 from stallwise.learning import trees
 from stallwise.modelling.interface import Model
+from stallwise.modelling.samples import note_sample
 from stallwise.parallel import in_parallel
 
 PARAMETERS = {"objective": "gamma", "num_leaves": 8, "learning_rate": 0.1, "feature_fraction": 0.6, "lambda_l2": 20}
@@ -20,8 +21,10 @@ def fit_spreads(columns: Floats, answers: Floats, errors: Floats, folds: Integer
     usual = np.mean(np.abs(errors)) + 1e-9
 
     def fit(half: int) -> str:
-        rows = np.flatnonzero(folds % 2 != half)
-        rows = rows[:: 1 + len(rows) // MAX_TRAINING_ROWS]
+        others = np.flatnonzero(folds % 2 != half)
+        rows = others[:: 1 + len(others) // MAX_TRAINING_ROWS]
+        if half:
+            note_sample("each half's interval widths are learned", len(rows), len(others), "listings")
         parameters = PARAMETERS | {"min_data_in_leaf": int(np.clip(len(rows) // 15, 40, 150))}
         given, sizes = np.column_stack([columns[rows], answers[rows]]), np.clip(np.abs(errors[rows]) / usual, 0.1, 5)
         return trees.boost(given, sizes, parameters, 0, int(np.clip(np.sqrt(len(rows)) / 1.5, 10, 150)))[0]

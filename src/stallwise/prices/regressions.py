@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 from stallwise.arrays import Floats, positions
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.interface import Analysis, Metrics, Model, Trained
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.scoring import Scorer, Scoring, columns
 from stallwise.prices import simulation
 from stallwise.warehouse import literal
@@ -104,6 +105,7 @@ def _fit(formula: str, rows: Priced) -> dict[str, Any] | None:
         raise UserError(f"price_formulas has {formula}, with {width:,} terms. The limit is {MAX_TERMS:,}.")
     every = 1 + width * len(rows.frame) // MAX_CELLS
     info, frame = design_matrix(formula, rows.frame[::every])
+    note_sample(f"the regression on {formula} is fitted", len(rows.frame[::every]), len(rows.frame), "listings")
     design, targets, splits = frame.to_numpy(), rows.targets[frame.index], rows.splits[frame.index]
     if len(design) < width + MIN_SPARE_ROWS or np.ptp(targets) == 0:
         return None

@@ -1,12 +1,15 @@
 """Recommendations as an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.arrays import Integers
+from stallwise.arrays import Integers, slices
+from stallwise.engines.batches import map_batches
+from stallwise.engines.memory import batch_rows
 from stallwise.errors import TooLittleData
 from stallwise.modelling.interface import SEED, Analysis, Metrics, Model, Trained
 from stallwise.modelling.scoring import Scorer, Scoring, columns
@@ -17,6 +20,7 @@ from stallwise.recommendations.lists import Recommender
 from stallwise.top_k import LIST_LENGTH
 
 MIN_HIDDEN_USERS, MAX_HIDDEN_USERS = 20, 6000
+BATCH_USERS = 32_768
 # With less than this share of the events held out, fitting again on all of them would gain nothing.
 REFIT_SHARE = 0.01
 
@@ -44,8 +48,8 @@ class Recommendations(Analysis[Histories]):
         if min(len(validation[0]), len(test[0])) < MIN_HIDDEN_USERS:
             return Trained(chosen, fit_method(chosen, rows, self.settings), {})
         models = {name: fit_method(name, seen, self.settings) for name in dict.fromkeys([self.baseline, chosen])}
-        recommenders = {name: Recommender(model, seen) for name, model in models.items()}
-        listings, is_candidate, signals = recommenders[chosen].candidates(validation[0])
+        recommenders = {name: Recommender(model, rows.listings) for name, model in models.items()}
+        listings, is_candidate, signals = recommenders[chosen].candidates(seen.of_users(validation[0]))
         is_hit = is_candidate & _is_wanted(validation[1], validation[0][:, None], listings)
         models[chosen]["ranking"] = weights = ranking.tune(signals, is_candidate, is_hit)
         if not pinned:
@@ -66,7 +70,7 @@ def hidden_likes(seen: Histories, hidden: Histories) -> tuple[Integers, sp.csr_m
 
 
 def measure(recommender: Recommender, seen: Histories, users: Integers, wanted: sp.csr_matrix) -> Metrics:
-    lists = pa.concat_tables(recommender.lists(users, with_reasons=False))
+    lists = recommender.lists(seen.of_users(users), with_reasons=False)
     user, rank, listing = (lists[name].to_numpy() for name in ("user_number", "rank", "listing_number"))
     is_hit, events = _is_wanted(wanted, user, listing), seen.had.getnnz(0) + 1
     discounts = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
@@ -89,16 +93,20 @@ def _is_wanted(wanted: sp.csr_matrix, users: Integers, listings: Integers) -> np
 
 def _every_list(scoring: Scoring) -> Iterator[pa.Table]:
     *inputs, similar = scoring.inputs
-    histories, pairs = read_histories(*inputs), similar.to_arrow_table()
-    recommender = Recommender(scoring.model, histories, pairs, scoring.settings["new_listing_places"])
-    return recommender.lists(np.arange(histories.user_count))
+    histories = read_histories(*inputs)
+    shared = scoring.model | {"catalog": histories.listings, "similar": similar.to_arrow_table()}
+    parts = slices(histories.user_count, batch_rows(BATCH_USERS))
+    batches = (histories.of_users(np.arange(part.start, part.stop)) for part in parts)
+    return map_batches(partial(_lists, scoring.settings["new_listing_places"]), shared, batches)
+
+
+def _lists(new_places: int, shared: Model) -> Callable[[pa.Table], pa.Table]:
+    return Recommender(shared, shared["catalog"], shared["similar"], new_places).lists
 
 
 def _related(scoring: Scoring) -> Iterator[pa.Table]:
     """Best sellers go under the listing number -1."""
-    listings = scoring.inputs[0].order("listing_number").to_arrow_table()
-    no_events = pa.table(dict.fromkeys(_EVENT_COLUMNS, np.zeros(0, np.int32)) | {"is_liked": np.zeros(0, bool)})
-    recommender = Recommender(scoring.model, Histories(no_events, listings, 0))
+    recommender = Recommender(scoring.model, scoring.inputs[0].order("listing_number").to_arrow_table())
     best = recommender.best_sellers[:LIST_LENGTH]
     places = {"listing_number": np.full(len(best), -1), "rank": np.arange(len(best)) + 1}
     return iter(
@@ -106,7 +114,6 @@ def _related(scoring: Scoring) -> Iterator[pa.Table]:
     )
 
 
-_EVENT_COLUMNS = ("user_number", "listing_number", "rating_share", "first_at")
 LISTS = Scorer(
     columns(int32="user_number rank listing_number because_number", float64="score", string="source"),
     _every_list,

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from stallwise.arrays import row_of_entry
 from stallwise.modelling.interface import SEED, Model
+from stallwise.modelling.samples import note_sample
 from stallwise.recommendations.histories import Histories
 from stallwise.recommendations.linear import linear_links, tail_links
 from stallwise.warehouse import Settings
@@ -16,6 +17,8 @@ from stallwise.warehouse import Settings
 MAX_HISTORY = 1000
 # Five ratings' worth of doubt about a listing's own mean.
 PRIOR_EVENTS = 5
+# The linear autoencoder holds the square of this many listings: 1 GB.
+MAX_LINEAR_HEAD = 16_000
 
 
 def _neural_links(had: sp.csr_matrix) -> sp.csr_matrix:
@@ -29,11 +32,19 @@ def _blended_links(had: sp.csr_matrix) -> sp.csr_matrix:
     return (linear + neural * np.float32(abs(linear).sum() / max(abs(neural).sum(), 1e-9))) / 2
 
 
-# Each method's links, and the most listings that it takes. The linear one holds their square: 1 GB.
-LINKERS: dict[str, tuple[Callable[[sp.csr_matrix], sp.csr_matrix], int]] = {
-    "linear": (linear_links, 16_000),
-    "autoencoder": (_neural_links, 30_000),
-    "blend": (_blended_links, 16_000),
+def _linear_head(had: sp.csr_matrix) -> int:
+    """The inverse takes the cube of this in time, so that is held in proportion to the events. A listing that few have
+    gains little from it.
+    """
+    most = np.clip(47 * np.cbrt(had.nnz), MAX_LINEAR_HEAD // 2, MAX_LINEAR_HEAD)
+    return int(np.clip(np.sum(had.getnnz(0) >= 10), 3000, most))
+
+
+# Each method's links, and the most listings that it takes.
+LINKERS: dict[str, tuple[Callable[[sp.csr_matrix], sp.csr_matrix], Callable[[sp.csr_matrix], int]]] = {
+    "linear": (linear_links, _linear_head),
+    "autoencoder": (_neural_links, lambda _: 30_000),
+    "blend": (_blended_links, lambda _: MAX_LINEAR_HEAD),
 }
 
 
@@ -57,7 +68,7 @@ def fit_method(method: str, histories: Histories, settings: Settings) -> Model:
     if method in LINKERS:
         learned = _thinned(had[had.getnnz(1) >= max(2, settings["recommendations_min_user_events"])])
         known = np.flatnonzero(learned.getnnz(0) >= settings["recommendations_min_listing_events"])
-        linker, most = LINKERS[method]
+        linker, most = LINKERS[method][0], LINKERS[method][1](learned)
         head = np.sort(known[np.argsort(-learned.getnnz(0)[known], kind="stable")[:most]])
         if len(head) >= 2:
             links = _placed(linker(learned[:, head]), head, len(counts))
@@ -72,6 +83,7 @@ def _thinned(had: sp.csr_matrix) -> sp.csr_matrix:
     if lengths.max(initial=0) > MAX_HISTORY:
         had.data *= np.random.default_rng(SEED).random(had.nnz) * lengths[row_of_entry(had)] < MAX_HISTORY
         had.eliminate_zeros()
+        note_sample("the longest histories are thinned, so links are learned", had.nnz, lengths.sum(), "events")
     return had
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats
+from stallwise.arrays import Floats, Integers, as_column
+from stallwise.engines.memory import require_memory
 from stallwise.modelling.table_rows import TableRows
 from stallwise.warehouse import Relation
 
@@ -52,6 +53,11 @@ class Histories(TableRows):
         weights = (1 + self.rating_lifts) * (1 + (RECENT_WEIGHT - 1) * self.recency**2)
         return self.matrix(np.where(self["is_liked"], weights, 0.1 * np.maximum(weights, 0.1)))
 
+    def of_users(self, numbers: Integers) -> pa.Table:
+        """All that these users' lists depend on. A user has just the listings that are among their tastes."""
+        matrices = {"tastes": as_column(self.tastes[numbers]), "liked": as_column(self.liked[numbers])}
+        return pa.table({"user_number": numbers} | matrices)
+
     def matrix(self, values: Any) -> sp.csr_matrix:
         starts = np.searchsorted(self["user_number"], np.arange(self.user_count + 1))
         parts = values.astype(np.float32), self["listing_number"].copy(), starts
@@ -61,6 +67,7 @@ class Histories(TableRows):
 
 
 def read_histories(interactions: Relation, listings: Relation, users: Relation) -> Histories:
+    require_memory("Recommending", interactions, "160", 4 * min(len(listings), 13_000) ** 2 + 2000 * len(listings))
     [(user_count,)] = users.aggregate("count(*)").fetchall()
     rows = interactions.order("user_number, listing_number").to_arrow_table().combine_chunks()
     return Histories(rows, listings.order("listing_number").to_arrow_table(), user_count)

@@ -9,7 +9,7 @@ from stallwise.parallel import in_parallel
 from stallwise.top_k import row_blocks, sparse_top_k, strongest
 
 # Kept for each listing. Those left out are too weak to change a list.
-LINKS, TAIL_LINKS = 400, 40
+LINKS, TAIL_LINKS = 200, 40
 PENALTY = 150.0
 
 

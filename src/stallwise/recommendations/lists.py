@@ -1,32 +1,29 @@
 """From a model to each user's list: its picks first, then new listings like the user's own, then best sellers."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 from scipy.special import softmax
 
-from stallwise.arrays import Floats, Integers, positions, row_of_entry, scale_columns, spans
+from stallwise.arrays import Floats, Integers, positions, row_of_entry, scale_columns, slices, spans, sparse_rows
 from stallwise.modelling.interface import Model
-from stallwise.parallel import CORES, in_parallel
+from stallwise.parallel import in_parallel
 from stallwise.recommendations import ranking
-from stallwise.recommendations.histories import Histories
 from stallwise.top_k import LIST_LENGTH, sparse_top_k, top_k
 
-CANDIDATES, BLOCK_USERS = 60, 4096
+CANDIDATES, BLOCK_USERS = 60, 1024
 PICKED, SIMILAR, POPULAR = range(3)
 _NEVER = np.float32(-1e9)
 
 
 class Recommender:
-    """`similar` has the columns listing_number and new_number: a listing, and one like it that nobody has yet."""
+    """`similar` has the columns listing_number and new_number: a listing, and one like it that nobody has yet.
 
-    def __init__(
-        self, model: Model, histories: Histories, similar: pa.Table | None = None, new_places: int = 0
-    ) -> None:
-        self._histories, self._model, self._new_places = histories, model, new_places
-        listings, size = histories.listings, len(histories.listings)
+    Users come as the table of Histories.of_users.
+    """
+
+    def __init__(self, model: Model, listings: pa.Table, similar: pa.Table | None = None, new_places: int = 0) -> None:
+        self._model, self._new_places, size = model, new_places, len(listings)
         self._products, self._is_recent = listings["product_number"].to_numpy(), listings["is_recent"].to_numpy()
         is_active = listings["is_active"].to_numpy()
         at = positions(listings["listing_id"], model["listings"]["listing_id"])
@@ -49,18 +46,14 @@ class Recommender:
         by_likes = np.flatnonzero(is_active)[np.argsort(-likes[is_active], kind="stable")]
         self.best_sellers = by_likes[np.sort(np.unique(self._products[by_likes], return_index=True)[1])]
         self.popularity = likes / (likes.max() + 1) - 1
-        self._had, self._liked, self._tastes = histories.had, histories.liked, histories.tastes
 
-    def candidates(self, users: Integers) -> tuple[Integers, np.ndarray, Floats]:
+    def candidates(self, users: pa.Table) -> tuple[Integers, np.ndarray, Floats]:
         """Each user's candidates, which of the places hold one, and their signals."""
-        listings, affinities = sparse_top_k(self._tastes[users], self._candidate_links, CANDIDATES)
-        is_candidate = np.isfinite(affinities) & (self._liked[users].getnnz(1) > 0)[:, None]
-        return listings, is_candidate, ranking.signals(affinities, self._facts[:, listings], self._had[users].getnnz(1))
+        return self._candidates(*self._matrices(users))
 
-    def lists(self, users: Integers, with_reasons: bool = True) -> Iterator[pa.Table]:
-        blocks = [users[start : start + BLOCK_USERS] for start in range(0, len(users), BLOCK_USERS)]
-        for start in range(0, len(blocks), 2 * CORES):
-            yield from in_parallel(lambda block: self._lists(block, with_reasons), blocks[start : start + 2 * CORES])
+    def lists(self, users: pa.Table, with_reasons: bool = True) -> pa.Table:
+        blocks = slices(len(users), BLOCK_USERS)
+        return pa.concat_tables(in_parallel(lambda block: self._lists(users[block], with_reasons), blocks))
 
     def related(self) -> pa.Table:
         """For each listing, the other products that it speaks for most."""
@@ -70,8 +63,16 @@ class Recommender:
         found = {"related_number": listings[row, place][kept], "score": weights[row, place][kept]}
         return pa.table({"listing_number": row[kept], "rank": rank} | found)
 
-    def _lists(self, users: Integers, with_reasons: bool) -> pa.Table:
-        had = self._had[users]
+    def _matrices(self, users: pa.Table) -> tuple[sp.csr_matrix, sp.csr_matrix]:
+        return sparse_rows(users["tastes"], len(self._products)), sparse_rows(users["liked"], len(self._products))
+
+    def _candidates(self, tastes: sp.csr_matrix, liked: sp.csr_matrix) -> tuple[Integers, np.ndarray, Floats]:
+        listings, affinities = sparse_top_k(tastes, self._candidate_links, CANDIDATES)
+        is_candidate = np.isfinite(affinities) & (liked.getnnz(1) > 0)[:, None]
+        return listings, is_candidate, ranking.signals(affinities, self._facts[:, listings], tastes.getnnz(1))
+
+    def _lists(self, users: pa.Table, with_reasons: bool) -> pa.Table:
+        had, liked = self._matrices(users)
         had_keys = np.append(np.sort(self._keys(row_of_entry(had), had.indices)), -1)
 
         def allowed(row: Integers, listing: Integers, score: Floats, source: int) -> list[np.ndarray]:
@@ -85,14 +86,14 @@ class Recommender:
             kept, rank = self._first_products(row[order], listing[order])
             return [values[order[kept]] for values in (row, listing, score, source)], rank
 
-        listings, is_candidate, signals = self.candidates(users)
+        listings, is_candidate, signals = self._candidates(had, liked)
         merits = np.einsum("s,suc->uc", self._model.get("ranking", ranking.UNTUNED), signals)
         order, chances = top_k(softmax(np.where(is_candidate, merits, -1e4), axis=1) * is_candidate, CANDIDATES // 2)
         row, place = np.nonzero(chances > 0)
         picks, rank = best([allowed(row, listings[row, order[row, place]], chances[row, place], PICKED)])
         entries = [picks]
         if self._similar.nnz:
-            listings, likeness = sparse_top_k(self._liked[users], self._similar, LIST_LENGTH)
+            listings, likeness = sparse_top_k(liked, self._similar, LIST_LENGTH)
             row, place = np.nonzero(np.isfinite(likeness))
             new = allowed(row, listings[row, place], np.zeros(len(row)), SIMILAR)
             is_recent = self._is_recent[new[1]]
@@ -116,10 +117,10 @@ class Recommender:
 
         because = np.full(len(row), -1)
         for kind, links in {PICKED: self.links, SIMILAR: self._similar}.items() if with_reasons else []:
-            because[source == kind] = self._reasons(users[row[source == kind]], listing[source == kind], links)
+            because[source == kind] = _reasons(liked, row[source == kind], listing[source == kind], links)
         return pa.table(
             {
-                "user_number": users[row],
+                "user_number": users["user_number"].take(row),
                 "rank": rank,
                 "listing_number": listing,
                 "score": score,
@@ -137,13 +138,14 @@ class Recommender:
         rank = np.arange(len(first)) - np.searchsorted(row[first], row[first]) + 1
         return first[rank <= LIST_LENGTH], rank[rank <= LIST_LENGTH]
 
-    def _reasons(self, users: Integers, listings: Integers, links: sp.csr_matrix) -> Integers:
-        """The liked listing that speaks most for each. A user with a pick has one."""
-        if not len(users):
-            return listings
-        lengths = np.diff(self._liked.indptr)[users]
-        own = self._liked.indices[spans(self._liked.indptr[users], lengths)]
-        weights = np.asarray(links[own, np.repeat(listings, lengths)]).ravel()
-        starts = np.cumsum(lengths) - lengths
-        places = np.flatnonzero(weights == np.repeat(np.maximum.reduceat(weights, starts), lengths))
-        return own[places[np.searchsorted(places, starts)]]
+
+def _reasons(liked: sp.csr_matrix, users: Integers, listings: Integers, links: sp.csr_matrix) -> Integers:
+    """The liked listing that speaks most for each. A user with a pick has one."""
+    if not len(users):
+        return listings
+    lengths = np.diff(liked.indptr)[users]
+    own = liked.indices[spans(liked.indptr[users], lengths)]
+    weights = np.asarray(links[own, np.repeat(listings, lengths)]).ravel()
+    starts = np.cumsum(lengths) - lengths
+    places = np.flatnonzero(weights == np.repeat(np.maximum.reduceat(weights, starts), lengths))
+    return own[places[np.searchsorted(places, starts)]]

@@ -6,11 +6,10 @@ import scipy.sparse as sp
 from stallwise.arrays import Floats, scale_columns, unit_rows
 from stallwise.factored import Block, Factored, principal_rows
 from stallwise.modelling.interface import SEED
-from stallwise.recommendations.linear import LINKS
 from stallwise.tensorflow_setup import Adam, tf
 from stallwise.top_k import strongest
 
-MAX_FACTORS = 640
+MAX_FACTORS, LINKS = 640, 400
 # With a factor for every listing the autoencoder could copy its input, and would learn nothing.
 LISTINGS_PER_FACTOR = 8
 # A step's cost is mostly the catalogue's size, so more users make larger batches, not more steps.

@@ -8,8 +8,10 @@ import pyarrow as pa
 from stallwise.arrays import Floats, Integers, positions, unit_rows
 from stallwise.errors import TooLittleData
 from stallwise.modelling.interface import Analysis, Model, Trained
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.scoring import Scorer, Scoring, columns
 from stallwise.nearest import nearest, smoothed
+from stallwise.parallel import one_thread_each
 from stallwise.shops import segments
 from stallwise.shops.buyers import Buyers, read_buyers
 from stallwise.shops.latent import latent_vectors
@@ -18,8 +20,8 @@ from stallwise.shops.ppmi import shop_vectors
 from stallwise.top_k import LIST_LENGTH
 
 MIN_SHOPS, MIN_HIDDEN_BUYERS = 3, 20
-# Methods are compared on at most this many of the largest shops.
-TRIAL_SHOPS = 3000
+# Methods are compared on at most this many of the largest shops, and this many buyers.
+TRIAL_SHOPS, TRIAL_BUYERS = 2000, 100_000
 # The weight of the PPMI and of the latent vector.
 MIXES = {"blend": (0.7, 1.0), "ppmi": (1.0, 0.0), "latent": (0.0, 1.0)}
 # The blend is the steadier on small shops, which the trial says least about, so one part must beat it by this much.
@@ -27,7 +29,7 @@ CLEAR_WIN = 1.1
 
 
 class Shops(Analysis[Buyers]):
-    """Its inputs are int_compared_shops, int_shop_visits and int_shared_buyers."""
+    """Its inputs are int_compared_shops, int_shop_visits and int_buyers."""
 
     name = "shops"
     baseline = "largest_shops"
@@ -41,15 +43,16 @@ class Shops(Analysis[Buyers]):
             raise TooLittleData(
                 f"{len(buyers.shops)} shops have shop_min_buyers buyers in purchases, and {MIN_SHOPS} are needed"
             )
-        if np.bincount(buyers.visits["buyer_number"]).max() < 2:
+        if buyers.visits.getnnz(1).max() < 2:
             raise TooLittleData("no two shops share a buyer")
         return buyers
 
     def train(self, rows: Buyers, pinned: str | None) -> Trained:
         chosen, metrics = pinned or "blend", {}
-        trial = rows.first_shops(max(TRIAL_SHOPS, int(rows.shops["is_anchor"].to_numpy().sum())))
+        trial = rows.first(max(TRIAL_SHOPS, rows.anchor_count), TRIAL_BUYERS)
+        note_sample("methods are compared", trial.visits.nnz, rows.visits.nnz, "pairs of buyer and shop")
         seen, validation, test = trial.only("train"), trial.only("validation"), trial.only("test")
-        if test.by_shop().shape[1] >= MIN_HIDDEN_BUYERS and len(validation.visits):
+        if len(test.splits) >= MIN_HIDDEN_BUYERS and len(validation.splits):
             found = {name: nearest(vectors)[0] for name, vectors in _vectors(seen, [pinned] if pinned else [*MIXES])}
             merits = {name: buyer_correlation(neighbors, validation) for name, neighbors in found.items()}
             best = max(merits, key=lambda name: merits[name])
@@ -79,7 +82,9 @@ class Shops(Analysis[Buyers]):
         closest = np.zeros(len(vectors))
         closest[placed] = np.einsum("ij,ij->i", vectors[placed], vectors[placed[neighbors[:, 0]]])
         method, count = self.settings["shop_segment_method"], self.settings["shop_segment_count"]
-        numbers, curve = segments.find_segments(vectors, closest, method, count)
+        # k-means has threads of its own, which those of the matrix library only hinder.
+        with one_thread_each():
+            numbers, curve = segments.find_segments(vectors, closest, method, count)
         x, y = segments.map_positions(vectors, numbers).T
         places = {"segment": numbers, "map_x": x, "map_y": y, "typicality": segments.typicality(vectors, numbers)}
         return {"links": pa.table(links), "shops": pa.table({"shop_id": ids} | places), "curve": curve}
@@ -88,9 +93,9 @@ class Shops(Analysis[Buyers]):
 def _vectors(buyers: Buyers, names: list[str]) -> Iterator[tuple[str, Floats]]:
     parts = {}
     if names != ["latent"]:
-        parts[0] = shop_vectors(buyers.shared_with_anchors())
+        parts[0] = shop_vectors(buyers.visits, buyers.anchor_count)
     if names != ["ppmi"]:
-        parts[1] = latent_vectors(buyers.by_shop())
+        parts[1] = latent_vectors(buyers.visits)
     for name in names:
         mixed = np.hstack([np.float32(weight) * parts[at] for at, weight in enumerate(MIXES[name]) if weight])
         # Among few shops, the ten nearest are not all alike.
@@ -98,7 +103,7 @@ def _vectors(buyers: Buyers, names: list[str]) -> Iterator[tuple[str, Floats]]:
 
 
 def _largest_others(buyers: Buyers) -> Integers:
-    largest = np.argsort(-buyers.by_shop().getnnz(1), kind="stable")[: LIST_LENGTH + 1]
+    largest = np.argsort(-buyers.visits.getnnz(0), kind="stable")[: LIST_LENGTH + 1]
     is_self = largest == np.arange(len(buyers.shops))[:, None]
     return largest[np.argsort(is_self, axis=1, kind="stable")[:, :-1]]
 
@@ -108,7 +113,7 @@ def buyer_correlation(neighbors: Integers, hidden: Buyers) -> float:
 
     Those who buy everywhere make any two large shops correlate, so the number of a buyer's shops is held fixed.
     """
-    bought = hidden.by_shop()
+    bought = hidden.visits.T.tocsr()
     buyer_count = bought.shape[1]
     activity = bought.getnnz(0) - bought.nnz / buyer_count
     # Each shop's coordinates on a constant and on activity, which are the two directions to take out.

@@ -1,51 +1,43 @@
-"""Who bought from which shop, and the shared buyers that SQL counted, for the shops that are compared."""
+"""Who bought from which of the shops that are compared."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from stallwise.engines.memory import require_memory
 from stallwise.modelling.interface import Split
-from stallwise.modelling.table_rows import TableRows
 from stallwise.warehouse import Relation
 
 
 @dataclass(frozen=True)
 class Buyers:
     shops: pa.Table
-    visits: TableRows
-    shared: TableRows
+    # Buyers by shops, of ones.
+    visits: sp.csr_matrix
+    splits: pa.Array
 
-    def only(self, *splits: Split) -> Self:
-        return replace(self, visits=self.visits.only(*splits), shared=self.shared.only(*splits))
+    @property
+    def anchor_count(self) -> int:
+        """The anchors have the lowest numbers, and the largest of the other shops come next."""
+        return int(self.shops["is_anchor"].to_numpy().sum())
 
-    def first_shops(self, count: int) -> Self:
-        """The shops with the lowest numbers, which are the anchors and then the largest."""
-        visits, shared = (
-            TableRows(rows.table.filter(pc.field("shop_number") < count)) for rows in (self.visits, self.shared)
-        )
-        return replace(self, shops=self.shops[:count], visits=visits, shared=shared)
+    def only(self, split: Split) -> Self:
+        is_kept = (self.splits.to_numpy(False) == split) & (self.visits.getnnz(1) > 0)
+        return replace(self, visits=self.visits[is_kept], splits=self.splits.filter(is_kept))
 
-    def by_shop(self) -> sp.csr_matrix:
-        """Shops by buyers, with a column for each buyer present."""
-        buyers = np.flatnonzero(is_present := np.bincount(self.visits["buyer_number"]) > 0)
-        column = (np.cumsum(is_present) - 1)[self.visits["buyer_number"]]
-        places = self.visits["shop_number"], column
-        return sp.csr_matrix((np.ones(len(column)), places), (len(self.shops), len(buyers)))
-
-    def shared_with_anchors(self) -> sp.csr_matrix:
-        """Shops by anchor shops. The anchors have the lowest numbers."""
-        places = self.shared["shop_number"], self.shared["anchor_number"]
-        shape = len(self.shops), int(self.shops["is_anchor"].to_numpy().sum())
-        return sp.csr_matrix((self.shared["shared_weight"], places), shape)
+    def first(self, shop_count: int, buyer_count: int) -> Self:
+        """The shops with the lowest numbers, and buyers at even steps."""
+        rows = np.arange(0, len(self.splits), 1 + len(self.splits) // buyer_count)
+        shops, splits = self.shops[:shop_count], self.splits.take(rows)
+        return replace(self, shops=shops, visits=self.visits[rows][:, :shop_count], splits=splits)
 
 
-def read_buyers(shops: Relation, visits: Relation, shared: Relation) -> Buyers:
-    return Buyers(
-        shops.order("shop_number").to_arrow_table(),
-        TableRows(visits.to_arrow_table()),
-        TableRows(shared.order("shop_number, anchor_number, split").to_arrow_table()),
-    )
+def read_buyers(shops: Relation, visits: Relation, buyers: Relation) -> Buyers:
+    require_memory("Comparing shops", visits, "50", 4000 * len(shops))
+    compared, splits = shops.order("shop_number").to_arrow_table(), buyers.order("buyer_number").select("split")
+    places = tuple(visits.select("buyer_number, shop_number").fetchnumpy().values())
+    matrix = sp.csr_matrix((np.ones(len(places[0]), np.float32), places), (len(buyers), len(compared)))
+    return Buyers(compared, matrix, splits.to_arrow_table()["split"].combine_chunks())

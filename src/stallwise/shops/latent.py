@@ -3,22 +3,21 @@
 import numpy as np
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats, scale_columns, unit_rows
+from stallwise.arrays import Floats, scale_columns, scale_rows, slices, squared_lengths, unit_rows
 from stallwise.factored import Block, Factored, principal_rows
 
-DIMENSIONS = 96
+DIMENSIONS, PASSES, BLOCK_BUYERS = 96, 8, 700_000
 
 
-def latent_vectors(by_shop: sp.csr_matrix) -> Floats:
-    """A shop that shares no buyer gets zeros. A buyer of many shops counts for less."""
-    shop_counts = by_shop.getnnz(0)
-    weights = np.log(by_shop.shape[0] / np.maximum(shop_counts, 1) + 0.01) * (shop_counts > 1)
-    profiles = unit_rows(scale_columns(by_shop.astype(np.float32), weights))
-    # Two halves of the buyers go to two cores.
-    middle = profiles.shape[1] // 2
-    vectors, sizes = principal_rows(
-        Factored([Block(profiles[:, :middle]), Block(profiles[:, middle:])]), DIMENSIONS + 1, 4
-    )
+def latent_vectors(visits: sp.csr_matrix) -> Floats:
+    """`visits` is buyers by shops. A shop that shares no buyer gets zeros. A buyer of many shops counts for less."""
+    shop_counts = visits.getnnz(1)
+    weights = np.log(visits.shape[1] / np.maximum(shop_counts, 1) + 0.01) * (shop_counts > 1)
+    profiles = scale_rows(visits, weights)
+    profiles = scale_columns(profiles, np.maximum(squared_lengths(profiles.T), 1e-20) ** -0.5)
+    # Blocks of buyers go to the cores, and only one block's factors are held on each.
+    parts = slices(visits.shape[0], min(BLOCK_BUYERS, visits.shape[0] // 2 + 1))
+    vectors, sizes = principal_rows(Factored([Block(profiles[part].T) for part in parts]), DIMENSIONS + 1, PASSES)
     if len(sizes) <= DIMENSIONS:
         return unit_rows(vectors * sizes).astype(np.float32)
     # The first direction says only how large a shop is. The last ones fade out, as they are mostly noise.

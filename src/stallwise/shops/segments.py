@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from stallwise.arrays import Floats, Integers, unit_rows
 from stallwise.modelling.interface import SEED
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.scoring import columns
 from stallwise.top_k import row_blocks
 
@@ -34,9 +35,11 @@ def find_segments(
     if len(members) >= MIN_SEGMENT_SHOPS:
         points = vectors[members]
         order = np.random.default_rng(SEED).permutation(len(points))
+        note_sample("segments and their map are fitted", FITTED_SHOPS, len(points), "shops")
         if method == "hdbscan":
             clusters = _by_density(points, order[:FITTED_SHOPS])
         else:
+            note_sample("segment counts are compared", TRIAL_SHOPS, len(points), "shops")
             curve, count = _curve(points[order[:TRIAL_SHOPS]], len(points), count)
             clusters = _k_means(points[order[:FITTED_SHOPS]], count, tries=4).predict(points) + 1
         sizes = np.bincount(clusters)

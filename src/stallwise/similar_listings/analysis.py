@@ -7,14 +7,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stallwise.arrays import Floats, Integers
+from stallwise.engines.memory import require_memory
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.interface import Analysis, Model, Trained
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.scoring import Scorer, Scoring, columns
-from stallwise.similar_listings.search import shared_words, similar_texts
+from stallwise.similar_listings.search import similar_texts
 from stallwise.similar_listings.space import MIXES, make_spaces
 from stallwise.text.encoder import ENGLISH_ENCODER, Encoder
 from stallwise.text.language import may_be_english
 from stallwise.text.pretrained import Unreachable
+from stallwise.text.tokens import MAX_CHARACTERS
 from stallwise.warehouse import Relation, Session, Settings
 
 TRIAL_TEXTS, MIN_TRIAL_TEXTS, MEASURED_NEIGHBORS = 1500, 100, 5
@@ -38,6 +41,7 @@ class SimilarListings(Analysis[pa.Table]):
 
     def read(self) -> pa.Table:
         """A sample, since the texts are in the order of a hash."""
+        _require_memory(self.inputs[0])
         texts = self.inputs[0].order("text_number").limit(TRIAL_TEXTS).to_arrow_table()
         if len(texts) < 2:
             raise TooLittleData("fewer than two listings have a title or description of their own")
@@ -51,6 +55,7 @@ class SimilarListings(Analysis[pa.Table]):
         methods = [pinned] if pinned else ["mixed", "words"] if encoder else ["words"]
         chosen, metrics, category = methods[0], {}, _numbers(rows["category"])
         if (category >= 0).sum() >= MIN_TRIAL_TEXTS and category.max() > 0:
+            note_sample("methods are compared", len(rows), len(self.inputs[0]), "texts")
             embeddings = encoder.encode(rows["text"].to_pylist(), is_all=False) if encoder else None
             spaces = make_spaces(rows["text"], embeddings, methods)
             shares = {
@@ -91,11 +96,16 @@ class SimilarListings(Analysis[pa.Table]):
             return None, str(error)
 
 
+def _require_memory(texts: Relation) -> None:
+    require_memory("Finding similar listings", texts, f"2000 + 11 * least(strlen(text), {MAX_CHARACTERS})")
+
+
 def _numbers(labels: pa.ChunkedArray) -> Integers:
     return pc.index_in(labels, labels.drop_null().unique()).fill_null(-1).to_numpy()
 
 
-def _same_category(found: pa.Table, category: Integers) -> Floats:
+def _same_category(lists: Iterator[pa.Table], category: Integers) -> Floats:
+    found = pa.concat_tables(lists)
     row, rank, other = (found[name].to_numpy() for name in ("row", "rank", "other"))
     return (
         np.bincount(row, (rank <= MEASURED_NEIGHBORS) & (category[row] == category[other]), len(category))
@@ -104,6 +114,7 @@ def _same_category(found: pa.Table, category: Integers) -> Floats:
 
 
 def _similar(scoring: Scoring) -> Iterator[pa.Table]:
+    _require_memory(scoring.inputs[0])
     method, texts = scoring.model["method"], scoring.inputs[0].order("text_number").to_arrow_table()
     is_active = texts["is_active"].to_numpy()
     if len(texts) < 2 or not is_active.any():
@@ -113,10 +124,7 @@ def _similar(scoring: Scoring) -> Iterator[pa.Table]:
         embeddings = Encoder(scoring.session, scoring.model["encoder"]).encode(texts["text"].to_pylist(), is_all=True)
     space = make_spaces(texts["text"], embeddings, [method])[method]
     found = similar_texts(space, is_active, _numbers(texts["shop_id"]), scoring.settings["similar_listings_per_shop"])
-    words = shared_words(space, found["row"].to_numpy(), found["other"].to_numpy())
-    return iter(
-        [found.append_column("shared_words", words).rename_columns({"row": "text_number", "other": "other_number"})]
-    )
+    return (table.rename_columns({"row": "text_number", "other": "other_number"}) for table in found)
 
 
 SIMILAR = Scorer(

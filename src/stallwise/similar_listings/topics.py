@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,10 @@ import scipy.sparse as sp
 
 from stallwise.arrays import Floats, Integers
 from stallwise.code_version import HAS_GENSIM, NO_GENSIM
+from stallwise.engines.batches import map_batches
 from stallwise.errors import TooLittleData
 from stallwise.modelling.interface import SEED, Analysis, Model, Trained
+from stallwise.modelling.samples import note_sample
 from stallwise.modelling.scoring import Scorer, Scoring, columns
 from stallwise.text.tfidf import learn_words, word_counts
 from stallwise.text.tokens import tokenize
@@ -43,6 +45,8 @@ class Topics(Analysis[pa.Table]):
         sentences = self.inputs[0].order("sentence_key").limit(LEANING_SENTENCES).to_arrow_table()
         if not len(sentences):
             raise TooLittleData("no listing has a description")
+        for purpose, most in (("topics are fitted", TOPIC_SENTENCES), ("policy words are learned", LEANING_SENTENCES)):
+            note_sample(purpose, most, len(self.inputs[0]), "sentences")
         # A sentence that is repeated counts for more, but not so much that a template drowns the rest.
         repeats = np.repeat(np.arange(len(sentences)), np.ceil(np.sqrt(sentences["use_count"].to_numpy())).astype(int))
         return sentences.take(np.random.default_rng(SEED).permutation(repeats))
@@ -124,7 +128,11 @@ def _topics(model: Model, counts: sp.csr_matrix) -> Integers:
 
 
 def _sentences(scoring: Scoring) -> Iterator[pa.Table]:
-    model, overrides = scoring.model, scoring.inputs[1].select("phrase, action as subject").to_arrow_table()
+    overrides = scoring.inputs[1].select("phrase, action as subject").to_arrow_table()
+    return map_batches(_judge, scoring.model | {"overrides": overrides}, scoring.batches(BATCH_ROWS))
+
+
+def _judge(model: Model) -> Callable[[pa.Table], pa.Table]:
     is_policy = np.append(model["topics"]["is_policy"].to_numpy(), False)
 
     def judged(batch: pa.Table) -> pa.Table:
@@ -140,11 +148,11 @@ def _sentences(scoring: Scoring) -> Iterator[pa.Table]:
                 "topic_id": pa.array(topic + 1, mask=topic < 0),
                 "cue": pc.if_else(leaning > CUED_LEANING, subject, None),
                 "has_policy_topic": is_policy[topic] & (leaning > UNCUED_LEANING),
-                "override": subjects(batch["sentence"], overrides),
+                "override": subjects(batch["sentence"], model["overrides"]),
             }
         )
 
-    return map(judged, scoring.batches(BATCH_ROWS))
+    return judged
 
 
 SENTENCES = Scorer(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from stallwise.arrays import Floats, Integers, positions
+from stallwise.arrays import Floats, Integers, as_column, dense_rows, positions
 from stallwise.errors import UserError
 from stallwise.progress import REPEAT_SECONDS, log, step
 from stallwise.warehouse import Session, state_transaction
@@ -88,8 +88,8 @@ def cached_vectors(
     started = reported = time.monotonic()
     for done, at in enumerate(np.random.default_rng(0).permutation(len(parts)), start=1):
         vectors = compute([texts[row] for row in parts[at]]).astype(np.float32)
-        lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
-        tables.append(pa.table({"text_hash": hashes.take(parts[at]), "vector": lists}).cast(tables[0].schema))
+        computed = pa.table({"text_hash": hashes.take(parts[at]), "vector": as_column(vectors)})
+        tables.append(computed.cast(tables[0].schema))
         with state_transaction(session) as state:
             state.register("computed", tables[-1])
             state.execute("insert into stallwise_state.text_vectors select ?, * from computed", [key])
@@ -99,5 +99,4 @@ def cached_vectors(
                 "%s: %.0f%% of %d texts, about %.1f min to go", doing, 100 * done / len(parts), len(missing), minutes
             )
     found = pa.concat_tables(tables)
-    vectors = found["vector"].combine_chunks().flatten().to_numpy().reshape(len(found), -1)
-    return vectors[positions(hashes, found["text_hash"])]
+    return dense_rows(found["vector"])[positions(hashes, found["text_hash"])]

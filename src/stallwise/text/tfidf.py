@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats, Integers, positions, scale_columns, scale_rows, squared_lengths, unit_rows
+from stallwise.arrays import Floats, Integers, positions, scale_columns, scale_rows, slices, squared_lengths, unit_rows
 from stallwise.factored import Block
+from stallwise.parallel import in_parallel
 from stallwise.text.tokens import Stream, count_matrix
 
 MAX_WORDS, MAX_PAIRS, MAX_GRAMS = 200_000, 300_000, 200_000
 GRAM_LENGTHS = range(2, 6)
+BLOCK_TEXTS = 25_000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -56,22 +58,28 @@ def word_rows(words: Stream, vocabulary: pa.Table) -> sp.csr_matrix:
 def learn_grams(chunks: Stream) -> tuple[pa.Table, Block]:
     """The character n-grams, by hash, that three texts or more have; and the texts' rows."""
     counts, (hashes, offsets) = chunks.counts(), _gram_hashes(chunks.spellings)
-    distinct, gram = np.unique(hashes, return_inverse=True)
+    encoded = pa.array(hashes).dictionary_encode()
+    distinct, gram = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
     # A text that has an n-gram in two chunks counts twice, which the usual bound on shares then corrects.
     seen = np.bincount(gram, np.repeat(counts.getnnz(axis=0), np.diff(offsets)), len(distinct))
-    kept = _commonest(seen * (seen >= 3), MAX_GRAMS)
+    order = np.flatnonzero(seen >= 3)
+    order = order[np.argsort(distinct[order])]
+    kept, column = order[_commonest(seen[order], MAX_GRAMS)], np.full(len(distinct), -1, np.int32)
+    column[kept] = np.arange(len(kept))
     text_count = max(counts.shape[0], 1)
     idf = _idf(-text_count * np.expm1(-seen[kept] / text_count), text_count)
     vocabulary = pa.table({"hash": distinct[kept], "idf": idf})
-    return vocabulary, _gram_block(counts, hashes, offsets, vocabulary)
+    return vocabulary, _gram_block(counts, column[gram], offsets, vocabulary)
 
 
 def gram_rows(chunks: Stream, vocabulary: pa.Table) -> Block:
-    return _gram_block(chunks.counts(), *_gram_hashes(chunks.spellings), vocabulary)
+    hashes, offsets = _gram_hashes(chunks.spellings)
+    return _gram_block(chunks.counts(), positions(pa.array(hashes), vocabulary["hash"]), offsets, vocabulary)
 
 
 def _commonest(counts: Floats | Integers, most: int) -> Integers:
-    return np.argsort(-counts, kind="stable")[: min(most, int(np.sum(counts >= 2)))]
+    repeated = np.flatnonzero(counts >= 2)
+    return repeated[np.argsort(-counts[repeated], kind="stable")[:most]]
 
 
 def _idf(text_counts: Floats, text_count: int) -> Floats:
@@ -88,9 +96,15 @@ def _pair_keys(ids: Integers, offsets: Integers) -> Integers:
 def _word_counts(ids: Integers, offsets: Integers, word_count: int, keys: Integers) -> sp.csr_matrix:
     if not len(keys):
         return count_matrix(ids, offsets, word_count)
-    pairs = positions(pa.array(_pair_keys(ids, offsets)), pa.array(keys))
-    both = np.column_stack([ids, np.where(pairs >= 0, pairs + word_count, -1)]).ravel()
-    return count_matrix(both, 2 * offsets, word_count + len(keys))
+
+    def of_texts(texts: slice) -> sp.csr_matrix:
+        starts = offsets[texts.start : texts.stop + 1]
+        words, starts = ids[starts[0] : starts[-1]], starts - starts[0]
+        pairs = positions(pa.array(_pair_keys(words, starts)), pa.array(keys))
+        both = np.column_stack([words, np.where(pairs >= 0, pairs + word_count, -1)]).ravel()
+        return count_matrix(both, 2 * starts, word_count + len(keys))
+
+    return sp.vstack(in_parallel(of_texts, slices(len(offsets) - 1, BLOCK_TEXTS) or [slice(0, 0)]), "csr")
 
 
 def _damped(counts: sp.csr_matrix) -> sp.csr_matrix:
@@ -117,9 +131,9 @@ def _gram_hashes(spellings: pa.Array) -> tuple[Integers, Integers]:
     return hashes[room[:, None] >= np.array(GRAM_LENGTHS)], np.append(0, np.cumsum(gram_counts))
 
 
-def _gram_block(counts: sp.csr_matrix, hashes: Integers, offsets: Integers, vocabulary: pa.Table) -> Block:
+def _gram_block(counts: sp.csr_matrix, columns: Integers, offsets: Integers, vocabulary: pa.Table) -> Block:
     """A row's length is reckoned as if its chunks shared no n-gram, which needs no product."""
-    grams = count_matrix(positions(pa.array(hashes), vocabulary["hash"]), offsets, len(vocabulary))
+    grams = count_matrix(columns, offsets, len(vocabulary))
     grams, counts = scale_columns(_damped(grams), vocabulary["idf"].to_numpy()), _damped(counts)
     lengths = np.sqrt(squared_lengths(counts, squared_lengths(grams)))
     return Block(scale_rows(counts, 1 / np.maximum(lengths, 1e-10)), grams)

@@ -1,6 +1,6 @@
 """Toxicity as an analysis."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +9,23 @@ import pyarrow.compute as pc
 
 from stallwise.arrays import Floats, positions
 from stallwise.code_version import HAS_GENSIM, NO_GENSIM
+from stallwise.engines.batches import map_batches
+from stallwise.engines.memory import require_memory
 from stallwise.errors import TooLittleData, UserError
 from stallwise.modelling.interface import Analysis, Model, Trained
 from stallwise.modelling.scoring import Scorer, Scoring, columns
 from stallwise.text.language import may_be_english
 from stallwise.text.pretrained import cached_vectors
+from stallwise.text.tokens import MAX_CHARACTERS
 from stallwise.toxicity import calibration
 from stallwise.toxicity.bert import Bert
 from stallwise.toxicity.trained import MIXES, Training, logits_of
 
 PRETRAINED = "pretrained"
-MIN_EXAMPLES, MIN_LSTM_ROWS, BATCH_ROWS = 10, 1000, 100_000
+MIN_EXAMPLES, BATCH_ROWS = 10, 100_000
+# The labelled comments with which `auto` tries the LSTM. With more, it would take four fifths of a long build.
+LSTM_ROWS = range(1000, 50_001)
+ROW_BYTES = f"1000 + 18 * least(strlen(text), {MAX_CHARACTERS})"
 # Above this validation AUC the linear model leaves the LSTM nothing to add.
 NEARLY_PERFECT = 0.999
 # Few validation comments are toxic, so a member must leave this much less of the AUC's error to displace the blend.
@@ -50,6 +56,7 @@ class Toxicity(Analysis[Labelled]):
     def read(self) -> Labelled:
         if not self.inputs[1].fetchall()[0][0]:
             raise TooLittleData("there are no comments")
+        require_memory("Fitting toxicity", self.inputs[0], ROW_BYTES)
         comments = self.inputs[0].order("comment_id").to_arrow_table()
         given = {
             name: pc.map_lookup(comments["labels"], name, "first").cast(pa.float64()).to_numpy()
@@ -85,7 +92,7 @@ class Toxicity(Analysis[Labelled]):
             if (
                 member == "lstm"
                 and not pinned
-                and (not HAS_GENSIM or len(labels) < MIN_LSTM_ROWS or error("linear") < 1 - NEARLY_PERFECT)
+                and (not HAS_GENSIM or len(labels) not in LSTM_ROWS or error("linear") < 1 - NEARLY_PERFECT)
             ):
                 break
             training.fit(member, train, validation)
@@ -116,6 +123,8 @@ class Toxicity(Analysis[Labelled]):
                 "known": pa.table({"comment_id": rows.comments["comment_id"], "test_loss": losses}),
             }
         )
+        if not pinned and len(labels) >= LSTM_ROWS.stop:
+            model["note"] = "the LSTM is not tried on so many comments unless toxicity_method is blend"
         return Trained(chosen, model, metrics)
 
     def extra_losses(self, rows: Labelled, in_use: Model, refit: Model) -> Floats | None:
@@ -163,10 +172,7 @@ def _describe(rows: Labelled, thresholds: Floats, probabilities: Floats, labels:
 def _scores(scoring: Scoring) -> Iterable[pa.Table]:
     model = scoring.model
     if model["method"] != PRETRAINED:
-        return (
-            _long(model, batch, calibration.calibrated(logits_of(model, batch["text"]), model["calibration"]))
-            for batch in scoring.batches(BATCH_ROWS)
-        )
+        return map_batches(_trained_scores, model, scoring.batches(BATCH_ROWS))
     bert, comments = Bert(model["name"]), scoring.inputs[0].order("comment_id").to_arrow_table()
 
     def compute(texts: list[str]) -> Floats:
@@ -183,6 +189,11 @@ def _scores(scoring: Scoring) -> Iterable[pa.Table]:
     return [
         _long(model, comments, found[:, [bert.labels.index(label) for label in model["labels"]["label"].to_pylist()]])
     ]
+
+
+def _trained_scores(model: Model) -> Callable[[pa.Table], pa.Table]:
+    line = model["calibration"]
+    return lambda batch: _long(model, batch, calibration.calibrated(logits_of(model, batch["text"]), line))
 
 
 def _long(model: Model, comments: pa.Table, probabilities: Floats) -> pa.Table:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from stallwise.arrays import Floats
 from stallwise.errors import UserError
 from stallwise.modelling.interface import SEED
+from stallwise.modelling.samples import note_sample
 from stallwise.text.tokens import Stream
 
 DIMENSIONS, COMBINED_DIMENSIONS = 50, 64
@@ -43,6 +44,7 @@ def from_text(stream: Stream, words: pa.Array) -> Floats:
     texts = np.split(
         spellings[stream.ids[:TRAINED_WORDS]], stream.offsets[1 : np.searchsorted(stream.offsets, TRAINED_WORDS)]
     )
+    note_sample("word vectors are trained", TRAINED_WORDS, len(stream.ids), "words")
     passes = int(np.clip(TRAINED_WORDS // len(stream.ids), 1, MAX_PASSES))
     # A second worker would make the result depend on timing.
     options = {"min_count": 1, "window": 8, "alpha": 0.05, "workers": 1, "seed": SEED}

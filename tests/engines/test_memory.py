@@ -1,0 +1,32 @@
+import duckdb
+import pandas as pd
+import pytest
+
+from stallwise.engines import memory
+
+
+@pytest.mark.parametrize(("gigabytes", "rows"), [(1, 250), (4, 1000), (64, 1000)])
+def test_batches_shrink_with_the_memory(monkeypatch, gigabytes, rows):
+    monkeypatch.setattr(memory, "_given_bytes", gigabytes * 1e9)
+    assert memory.batch_rows(1000) == rows
+
+
+def test_releasing_memory_keeps_the_limit_and_the_data():
+    with duckdb.connect(config={"memory_limit": "1GiB", "temp_directory": ""}) as session:
+        session.execute("create table held as select hash(range) as value from range(30000000)")
+        memory.release_memory(session)
+        assert session.sql("select current_setting('memory_limit'), count(*) from held").fetchall() == [
+            ("1.0 GiB", 30_000_000)
+        ]
+
+
+def test_a_fit_that_cannot_fit_is_refused_with_the_setting_to_change(project):
+    comments = pd.DataFrame({"comment_id": range(4000), "text": "word " * 2000, "toxic": [0, 1] * 2000})
+    project.write(comments=comments)
+    output = project.build("comment_toxicity", memory_gb=1, fails=True)
+    status, reason = project.runs()["toxicity"]
+    assert status == "failed"
+    assert "on 4,000 rows needs about" in reason
+    assert "Set memory_gb to 2 or more" in reason
+    assert reason in output
+    assert "set memory_limit = '450000000B'" in (project.folder / "logs/dbt.log").read_text()
