@@ -36,7 +36,8 @@ def search_clusters(plan: Model, queries: Floats, rows: Integers, k: int) -> tup
     round_of = np.zeros(nearness.shape, np.int8)
     for floor in floors.T.copy():
         round_of += nearness < floor
-    columns, scores = np.zeros((len(rows), k), np.int64), np.full((len(rows), k), -np.inf, queries.dtype)
+    columns: Integers = np.zeros((len(rows), k), np.int64)
+    scores: Floats = np.full((len(rows), k), -np.inf, queries.dtype)
     for number in range(len(reaches)):
         found, bars = [(np.repeat(np.arange(len(rows)), k), columns.ravel(), scores.ravel())], scores[:, -1].copy()
         is_searched = round_of == number
@@ -46,7 +47,8 @@ def search_clusters(plan: Model, queries: Floats, rows: Integers, k: int) -> tup
                 asking = seekers[block]
                 row, place, score = _above(queries[asking] @ plan["member_vectors"][span].T, bars[asking], k + 1)
                 found.append((asking[row], members[span][place], score))
-        columns, scores = _best(*map(np.concatenate, zip(*found, strict=True)), rows, k)
+        row, column, score = map(np.concatenate, zip(*found, strict=True))
+        columns, scores = _best(row, column, score, rows, k)
     return columns, scores
 
 

@@ -67,8 +67,8 @@ def _session(address: str) -> Any:
         if address.startswith("sc://"):
             return builder.remote(address).getOrCreate()
         # The driver's web page would open a port to anyone.
-        quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
-        return builder.master(address).config(map=quiet).getOrCreate()
+        builder = builder.config("spark.ui.enabled", "false").config("spark.ui.showConsoleProgress", "false")
+        return builder.master(address).getOrCreate()
     except Exception as error:  # those of PySpark, Py4J and gRPC share no base class
         said = " ".join(str(error).splitlines()[:2])
         raise UserError(f"Spark did not start at {address}. A master needs Java 17 here. {said}") from None

@@ -17,8 +17,8 @@ from stallwise.similar_listings.space import Space
 from stallwise.top_k import LIST_LENGTH, sparse_top_k
 
 CANDIDATES, RARE_WORD_CANDIDATES = 25, 25
-# The dense vectors blur a model number or a name, so texts that share a rare word are candidates too. The rare words are
-# as many as lead each text to this many others, on average.
+# The dense vectors blur a model number or a name, so texts that share a rare word are candidates too. The rare words
+# are as many as lead each text to this many others, on average.
 RARE_WORD_REACH = 1000
 SHARED_WORDS, BATCH_ROWS, BLOCK_PAIRS = 3, 50_000, 50_000
 
