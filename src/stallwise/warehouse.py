@@ -26,11 +26,12 @@ class _DbtLog(logging.Handler):
         # Imported here so that the analyses, which use this module's types, do not import dbt.
         from dbt.adapters.events.logging import AdapterLogger
 
+        logger = AdapterLogger("Stallwise")
         # The adapter's logger formats its message with str.format, and a path may hold braces.
-        AdapterLogger("Stallwise").info("{}", record.getMessage())
+        (logger.info if record.levelno >= logging.INFO else logger.debug)("{}", record.getMessage())
 
 
-log.addHandler(_DbtLog(logging.INFO))
+log.addHandler(_DbtLog())
 log.setLevel(logging.DEBUG)
 # A library that gives the root logger a handler would have every line printed twice.
 log.propagate = False

@@ -12,7 +12,7 @@ from stallwise.errors import UserError
 from stallwise.modelling.parts import decode_part, encode_part
 
 
-@given(st.integers(0, 2**32), st.integers(1, 30), st.integers(1, 20), st.floats(0, 1))
+@given(st.integers(0, 2**32 - 1), st.integers(1, 30), st.integers(1, 20), st.floats(0, 1))
 def test_a_matrix_comes_back_from_its_files_and_so_does_any_slice(seed, count, width, density):
     matrix, start = sp.random(count, width, density, "csr", np.float32, seed), seed % count
     table = decode_part(*encode_part(pa.table({"sparse": as_column(matrix), "dense": as_column(matrix.toarray())})))
