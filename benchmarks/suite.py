@@ -58,12 +58,12 @@ ANALYSES: dict[str, tuple[Any, list[str], dict[str, int], dict[str, int]]] = {
         {"listings": 1_500_000},
     ),
 }
-# The references that have scored best at some size. Pretrained ones know none of the made-up words.
+# The strongest references on the real cases, but for pretrained ones, which know none of the made-up words.
 REFERENCES = {
     "price": ["ridge_lightgbm"],
     "deals": ["ridge_lightgbm"],
     "toxicity": ["logistic", "nb_svm"],
-    "similar_listings": ["word_char_tfidf", "lsa"],
+    "similar_listings": ["word_char_tfidf"],
     "recommendations": ["ease"],
     "shops": ["bm25_svd"],
 }

@@ -1,4 +1,4 @@
-"""Builds on real data, scored on answers that the build never sees. benchmarks/cases.py runs every case."""
+"""Builds on real data, scored on answers that the build never sees. `make bench` runs every case."""
 
 import json
 import runpy

@@ -62,8 +62,9 @@ def fit_method(method: str, histories: Histories, settings: Settings) -> Model:
         "rating_lift": total(histories.rating_lifts) / (counts + PRIOR_EVENTS),
         "user_activity": had.T @ np.log(np.maximum(had.getnnz(1), 1)) / np.maximum(counts, 1),
         "trend": np.log((total(histories.recency > 0.9) + 1) / (counts / 10 + 1)) * histories.recency.any(),
+        "is_tail": np.zeros(len(counts)),
     }
-    model: Model = {"listings": pa.table(listings), "method": method}
+    model: Model = {"method": method}
     links = sp.csr_matrix((len(counts),) * 2, dtype=np.float32)
     if method in LINKERS:
         learned = _thinned(had[had.getnnz(1) >= max(2, settings["recommendations_min_user_events"])])
@@ -73,8 +74,10 @@ def fit_method(method: str, histories: Histories, settings: Settings) -> Model:
         if len(head) >= 2:
             links = _placed(linker(learned[:, head]), head, len(counts))
         if len(head) < len(known):
+            listings["is_tail"][np.setdiff1d(known, head)] = 1
             links += _placed(tail_links(learned[:, known], np.isin(known, head)), known, len(counts))
             model["note"] = f"the autoencoder holds {most:,} of {len(known):,} listings, and shared users link the rest"
+    model["listings"] = pa.table(listings)
     return model | {"link_starts": links.indptr, "link_targets": links.indices, "link_weights": links.data}
 
 

@@ -9,19 +9,19 @@ from scipy.special import log_softmax
 from stallwise.arrays import Floats
 
 # Affinity alone, which is what too few validation events leave.
-UNTUNED = np.array([2.0, 0, 0, 0, 0, 0, 0, 0, 0], np.float32)
+UNTUNED = np.array([2.0, *[0] * 9], np.float32)
 PULL = 2.0
 
 
 def signals(affinities: Floats, listings: Floats, user_events: Floats) -> Floats:
-    """Signals by users by candidates. `listings` holds each candidate's events, rating lift, users' activity
-    and trend.
+    """Signals by users by candidates. `listings` holds each candidate's events, rating lift, users' activity,
+    trend, and whether it lies outside the autoencoder, which gives its affinity another scale.
     """
     relative = np.maximum(affinities / np.maximum(affinities[:, :1], 1e-12), 0.01)
-    events, rating_lift, user_activity, trend = listings
+    events, rating_lift, user_activity, trend, is_tail = listings
     popularity, activity = np.log(np.maximum(events, 1)), (np.log(np.maximum(user_events, 1)) - 2.5)[:, None]
     found = [np.log(relative), relative, popularity, popularity * activity, popularity**2 / 10]
-    return np.array([*found, rating_lift, user_activity, user_activity * activity, trend], np.float32)
+    return np.array([*found, rating_lift, user_activity, user_activity * activity, trend, is_tail], np.float32)
 
 
 def tune(given: Floats, is_candidate: np.ndarray, is_hit: np.ndarray) -> Floats:
