@@ -29,7 +29,7 @@ def batch_rows(ample_rows: int) -> int:
 
 
 def require_memory(doing: str, rows: Relation, row_bytes: str, more_bytes: float = 0) -> None:
-    """`row_bytes` is SQL for what one of the rows costs at the peak of the work, as measured on large inputs."""
+    """`row_bytes` is SQL for what one of the rows costs at the peak of the work, rounded up from large inputs."""
     [(count, total)] = rows.aggregate(f"count(*), coalesce(sum({row_bytes}), 0)::double").fetchall()
     needed = BASE_BYTES + total + more_bytes
     if needed > _allowed_bytes():

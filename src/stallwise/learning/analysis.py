@@ -22,7 +22,7 @@ from stallwise.text.tokens import MAX_CHARACTERS
 MIN_ROWS, MIN_TEST_ROWS = 50, 20
 BATCH_ROWS = 100_000
 ROW_BYTES = (
-    f"900 + 12 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 100 * (len(numbers) + len(labels))"
+    f"800 + 9 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 80 * (len(numbers) + len(labels))"
 )
 
 # More result columns, from the model, the features, the answers, the trees' columns and the folds.

@@ -97,7 +97,7 @@ class SimilarListings(Analysis[pa.Table]):
 
 
 def _require_memory(texts: Relation) -> None:
-    require_memory("Finding similar listings", texts, f"2000 + 11 * least(strlen(text), {MAX_CHARACTERS})")
+    require_memory("Finding similar listings", texts, f"2400 + 11 * least(strlen(text), {MAX_CHARACTERS})")
 
 
 def _numbers(labels: pa.ChunkedArray) -> Integers:
