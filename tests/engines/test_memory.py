@@ -30,3 +30,12 @@ def test_a_fit_that_cannot_fit_is_refused_with_the_setting_to_change(project):
     assert "Set memory_gb to 2 or more" in reason
     assert reason in output
     assert "set memory_limit = '450000000B'" in (project.folder / "logs/dbt.log").read_text()
+
+
+@pytest.mark.slow
+def test_ratings_beyond_the_memory_spill_to_disk(project):
+    project.write(ratings=pd.DataFrame({"listing_id": [1], "rating": [1]}))
+    ratings = "select range % 1000 as listing_id, 1 + range % 5 as rating from range(4000000)"
+    duckdb.sql(ratings).write_csv(str(project.data_dir / "ratings.csv"))
+    project.build("listing_ratings", memory_gb=1)
+    assert project.mart("listing_ratings")["rating_count"].tolist() == [4000] * 1000

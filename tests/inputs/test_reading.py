@@ -144,6 +144,7 @@ def test_a_column_for_each_star_is_a_tally(tmp_path, headers):
     [
         ("price", "1.200", "decimal_separator", {".": "1.200", ",": "1200"}),
         ("listed_at", "01/02/2024", "date_order", {"dmy": "2024-02-01 00:00:00", "mdy": "2024-01-02 00:00:00"}),
+        ("listed_at", "1/2/24 3:04 PM", "date_order", {"dmy": "2024-02-01 15:04:00", "mdy": "2024-01-02 15:04:00"}),
     ],
 )
 def test_an_ambiguous_spelling_is_not_guessed(tmp_path, column, value, setting, readings):

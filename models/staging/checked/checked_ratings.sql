@@ -38,7 +38,7 @@ on_scale as (
 
 -- Averages name no voter, and lie between the steps. Many are whole by chance, the more so where votes are few.
 averages as (
-    select file as averaged_file
+    select file
     from on_scale
     group by file
     having
@@ -55,8 +55,12 @@ averages as (
 
 judged as (
     select
-        * exclude (is_in_range, is_on_step, is_counted, averaged_file, left_out),
-        case when averaged_file is null then left_out else 'the ratings are averages, not votes' end as left_out,
+        * exclude (is_in_range, is_on_step, is_counted, left_out),
+        -- As a join, this would hold every rating in memory.
+        case
+            when file in (select averages.file from averages) then 'the ratings are averages, not votes'
+            else left_out
+        end as left_out,
         -- One vote for each user and thing rated. Without a user or a rating_id, equal rows are separate votes.
         coalesce('user:' || user_id, 'rating:' || rating_id)
         || chr(31) || coalesce('listing:' || listing_id, 'shop:' || shop_id) as vote_key,
@@ -71,7 +75,6 @@ judged as (
                 then 'count is not a whole number of votes'
         end as rejection_reason
     from on_scale
-    left join averages on file = averaged_file
 )
 
 {{ with_verdict('judged', key='vote_key', prefer='rated_at desc') }}

@@ -103,8 +103,10 @@ class Speller:
         if not self._has(f"not {is_iso}"):
             return column
         day_first, month_first = (_parsed_date("value", starts) for starts in _ORDERS.values())
+        # Parsing is slow, and a column has far fewer days than times.
+        days = rf"regexp_extract({column}, '^\s*\d\d?[-/.]\s*\d\d?[-/.]\s*\d+')"
         day_count, month_count, open_example = self._over_values(
-            column, f"count({day_first}), count({month_first}), min(value) filter ({day_first} != {month_first})"
+            days, f"count({day_first}), count({month_first}), min(value) filter ({day_first} != {month_first})"
         )
         order = self._settings["date_order"]
         if day_count != month_count:
