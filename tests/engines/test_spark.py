@@ -32,7 +32,8 @@ def free_port():
 def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(OSError):
+        # A master that is still starting answers with HTML.
+        with suppress(OSError, json.JSONDecodeError):
             if found := condition():
                 return found
         time.sleep(0.02)
