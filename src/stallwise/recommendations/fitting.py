@@ -74,8 +74,9 @@ def fit_method(method: str, histories: Histories, settings: Settings) -> Model:
         if len(head) >= 2:
             links = _placed(linker(learned[:, head]), head, len(counts))
         if len(head) < len(known):
-            listings["is_tail"][np.setdiff1d(known, head)] = 1
-            links += _placed(tail_links(learned[:, known], np.isin(known, head)), known, len(counts))
+            is_head = np.isin(known, head)
+            listings["is_tail"][known] = ~is_head
+            links += _placed(tail_links(learned[:, known], is_head), known, len(counts))
             model["note"] = f"the autoencoder holds {most:,} of {len(known):,} listings, and shared users link the rest"
     model["listings"] = pa.table(listings)
     return model | {"link_starts": links.indptr, "link_targets": links.indices, "link_weights": links.data}
