@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test test-all lint install spark browser bench lock docs
+.PHONY: build test test-unit test-all lint install spark browser bench lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
@@ -10,6 +10,9 @@ build: $(INSTALLED)
 # pytest runs `dbt build` on the demo, with its dbt tests, in a warehouse of its own.
 test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
+
+test-unit: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow and not dbt'
 
 test-all: lint browser spark
 	$(BIN)/pytest --numprocesses 2 --dist worksteal

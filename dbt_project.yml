@@ -20,8 +20,11 @@ on-run-end: "{{ stallwise.end_run(results) }}"
 models:
   stallwise:
     +materialized: table
+    +pre-hook: "{{ stallwise.check_retry() }}"
     # The Python models are the internal steps that no folder below claims.
     +schema: intermediate
+    build_settings:
+      +schema: staging
     inputs:
       +schema: staging
     staging:

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy.special import expit
 
-from stallwise.arrays import Floats, Integers
 from stallwise.demo.sampling import draw_within, ids, zipf
+from stallwise.numerics.arrays import Floats, Integers
 
 Random = np.random.Generator
 # The inputs by name, and the answers.

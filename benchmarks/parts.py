@@ -13,10 +13,11 @@ import pandas as pd
 import pyarrow as pa
 from builds import real_data, start_build, timed_build
 
+from stallwise.analyses.ratings.posterior import rating_quantile
+from stallwise.analyses.ratings.priors import empirical_prior, uniform_prior
 from stallwise.demo.files import Size, write_demo
-from stallwise.ratings.posterior import rating_quantile
-from stallwise.ratings.priors import empirical_prior, uniform_prior
-from stallwise.text.tfidf import learn_grams, learn_words
+from stallwise.text.ngrams import learn_ngrams
+from stallwise.text.tfidf import learn_words
 from stallwise.text.tokens import tokenize
 
 
@@ -28,7 +29,7 @@ def text_layer(_: Path) -> None:
         started = time.monotonic()
         tokens = tokenize(pa.array(texts))
         learn_words(tokens.words)
-        learn_grams(tokens.chunks)[1].multiplied_out()
+        learn_ngrams(tokens.chunks)[1].multiplied_out()
         ours = time.monotonic() - started
         TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2).fit_transform(texts)
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=3).fit_transform(texts)

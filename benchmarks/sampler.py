@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from builds import real_data
 
-from stallwise.modelling.table_rows import TableRows
-from stallwise.prices.hierarchy import Hierarchy
-from stallwise.prices.sampling import sample
-from stallwise.prices.statistics import by_category
-from stallwise.prices.toolchain import stan_program
+from stallwise.analyses.prices.categories.hierarchy import Hierarchy
+from stallwise.analyses.prices.categories.sampling import sample
+from stallwise.analyses.prices.categories.statistics import by_category
+from stallwise.runs.table_rows import TableRows
+from stallwise.runtime.stan import stan_program
 
 
 def compare(name: str, listings: Any) -> None:
@@ -48,8 +48,8 @@ def compare(name: str, listings: Any) -> None:
         else {"sigma_intercept": ("between[1]", 1.0)}
     )
     errors, sizes = [], []
-    for row in (row for row in ours["diagnostics"].to_pylist() if row["parameter"] in scales):
-        draws, (twin, scale) = ours["draws"][row["parameter"]].to_numpy(), scales[row["parameter"]]
+    for row in (row for row in ours.diagnostics.to_pylist() if row["parameter"] in scales):
+        draws, (twin, scale) = ours.draws[row["parameter"]].to_numpy(), scales[row["parameter"]]
         mean, error = summary.loc[twin, ["Mean", "MCSE"]] * scale * model.sd_y
         errors.append(abs(draws.mean() - mean) / np.hypot(error, draws.std() / np.sqrt(row["ess_bulk"])))
         sizes.append([row["ess_bulk"] / our_seconds, summary.loc[twin, "ESS_bulk"] / plain_seconds])

@@ -1,5 +1,5 @@
 with staged as (
-    {% for input in input_names() %}
+    {% for input in input_layouts() %}
         select
             '{{ input }}' as input,
             count(*) as row_count

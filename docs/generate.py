@@ -1,10 +1,11 @@
-"""Writes the two reference pages from the dbt YAML, which is where settings and tables are described."""
+"""Writes the reference pages from the dbt YAML, which is where settings and tables are described."""
 
 import json
 from pathlib import Path
-from typing import Any
 
 import yaml
+
+from stallwise.warehouse.declarations import Setting, declared_settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -12,7 +13,11 @@ SETTINGS_INTRODUCTION = """\
 # Settings
 
 Settings are dbt vars. Pass them as `--vars '{data_dir: exports, rating_max: 10}'`, or keep them under `vars:` in
-`dbt_project.yml`. An unknown or ill-typed one stops the run before any model. `dbt test` needs none.
+`dbt_project.yml`. An unknown or ill-typed one fails the first model, `build_settings`, and with it the run. A run that
+does not select that model must have the vars of the last one that did. `dbt test` needs none.
+
+This page has the general settings, and is made from `models/settings.yml` by `make docs`. Those of one analysis are on
+its page in the [reference](reference/).
 
 | Environment variable | Meaning |
 |---|---|
@@ -22,40 +27,38 @@ in its path. Default: `stallwise` in the user's cache. It is safe to delete. |
 | `HF_HOME` | Where pretrained models are kept. Default: `~/.cache/huggingface`. |
 | `CMDSTAN` | An installed CmdStan, to use in place of a download. |
 
-The table below is made from `models/settings.yml` by `make docs`.
-
-| Setting | Values | Default | Meaning |
-|---|---|---|---|
 """
-TABLES_INTRODUCTION = """\
-# Result tables
+REFERENCE_INTRODUCTION = """\
+# Reference: {title}
 
-These are in the schema `marts`, each with an enforced contract. An analysis that is skipped leaves its tables empty,
-with the same types. This page is made from `models/marts/` by `make docs`.
+The tables are in the schema `marts`, each with an enforced contract. An analysis that is skipped leaves its tables
+empty, with the same types. This page is made from the dbt YAML by `make docs`.
 """
 TYPES = {"varchar": "text", "double": "number", "varchar[]": "list", "map(varchar, varchar)": "mapping"}
 
 
-def read(path: Path) -> Any:
-    return yaml.safe_load(path.read_text(encoding="utf-8"))
+def settings_table(analysis: str | None) -> str:
+    rows = [setting_row(setting) for setting in declared_settings().values() if setting.analysis == analysis]
+    return "| Setting | Values | Default | Meaning |\n|---|---|---|---|\n" + "".join(rows) if rows else ""
 
 
-def settings_page() -> str:
-    page = SETTINGS_INTRODUCTION
-    for setting in read(ROOT / "models/settings.yml")["sources"][0]["tables"][0]["columns"]:
-        meta = setting.get("config", {}).get("meta", {})
-        values = ", ".join(f"`{choice}`" for choice in meta.get("choices", []))
-        values = values or TYPES.get(setting["data_type"], setting["data_type"])
-        values += "".join(f" {word} {meta[limit]}" for word, limit in (("from", "min"), ("to", "max")) if limit in meta)
-        default = "`" + json.dumps(meta["default"]).replace('"', "") + "`" if "default" in meta else ""
-        page += f"| `{setting['name']}` | {values} | {default} | {setting['description']} |\n"
-    return page
+def setting_row(setting: Setting) -> str:
+    choices = ", ".join(map(as_code, setting.choices or []))
+    values = choices or TYPES.get(setting.data_type, setting.data_type) + setting.range_text
+    default = "" if setting.default is None else as_code(setting.default)
+    return f"| `{setting.name}` | {values} | {default} | {setting.description} |\n"
 
 
-def tables_page() -> str:
-    page = TABLES_INTRODUCTION
-    for path in sorted(ROOT.glob("models/marts/*/*.yml")):
-        for table in read(path)["models"]:
+def as_code(value: object) -> str:
+    return "`" + json.dumps(value).replace('"', "") + "`"
+
+
+def reference_page(folder: Path) -> str:
+    page = REFERENCE_INTRODUCTION.format(title=folder.name.replace("_", " "))
+    if settings := settings_table(folder.name):
+        page += f"\n## Settings\n\n{settings}"
+    for path in sorted(folder.glob("*.yml")):
+        for table in yaml.safe_load(path.read_bytes())["models"]:
             page += f"\n## {table['name']}\n\n{table['description']}\n\n| Column | Type | Meaning |\n|---|---|---|\n"
             for column in table["columns"]:
                 page += f"| `{column['name']}` | {column['data_type']} | {column['description']} |\n"
@@ -63,7 +66,10 @@ def tables_page() -> str:
 
 
 def pages() -> dict[Path, str]:
-    return {ROOT / "docs/settings.md": settings_page(), ROOT / "docs/tables.md": tables_page()}
+    references = {
+        ROOT / f"docs/reference/{folder.name}.md": reference_page(folder) for folder in ROOT.glob("models/marts/*/")
+    }
+    return references | {ROOT / "docs/settings.md": SETTINGS_INTRODUCTION + settings_table(None)}
 
 
 if __name__ == "__main__":

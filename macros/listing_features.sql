@@ -1,14 +1,14 @@
 {#
     One row for each listing, with its own features only, so that no listing's score moves when others are added.
-    `numbers` and `labels` map names to SQL on `listings` and on what `joins` adds. `is_used` is a column of
-    listing_attributes.
+    `numbers` maps names to SQL on `listings` and on what `joins` adds. `is_used` is a column of
+    int_listing_attributes.
 #}
 {% macro listing_features(is_used, is_wanted, numbers={}, joins='') -%}
     with attributes as (
         select
             list(attribute) filter (where kind = 'number') as number_names,
-            list(attribute) filter (where kind = 'label') as label_names
-        from {{ ref('stallwise', 'listing_attributes') }}
+            list(attribute) filter (where kind = 'label') as categorical_names
+        from {{ ref('stallwise', 'int_listing_attributes') }}
         where {{ is_used }}
     ),
 
@@ -27,14 +27,14 @@
                 'department': "nullif(regexp_extract(listings.category, '^([^/]+)/', 1), '')",
                 'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
                 'shop': 'listings.shop_id',
-            }) }} || {{ named_attributes('label_names', 'entry.value') }} as labels
+            }) }} || {{ named_attributes('categorical_names', 'entry.value') }} as categoricals
         from {{ ref('stallwise', 'int_listings') }} as listings
         {{ joins }}
         cross join attributes
         where {{ is_wanted }}
     )
 
-    select *, hash(title, description, numbers, labels) as content_hash from features
+    select *, hash(title, description, numbers, categoricals) as content_hash from features
 {%- endmacro %}
 
 {% macro named_attributes(names, value) -%}

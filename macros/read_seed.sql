@@ -1,6 +1,7 @@
 {# A seed's rows, straight from its file: `dbt run` loads no seeds, and must work on an empty warehouse. #}
 {% macro read_seed(name) -%}
     {%- do ref('stallwise', name) -%}
+    {%- do ref('stallwise', 'build_settings') -%}
     {%- set seed = graph.nodes['seed.stallwise.' ~ name] if graph is mapping and graph else {} -%}
     {%- set own = (given_setting('seed_paths') or {}) if execute else {} -%}
     {%- set path = own.get(name) or seed.root_path ~ '/' ~ seed.original_file_path -%}

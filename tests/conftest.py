@@ -15,6 +15,12 @@ settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"project", "demo", "small"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.dbt)
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
@@ -37,7 +43,7 @@ def demo(tmp_path_factory):
 
     def build(project):
         write_demo(project.data_dir, Size())
-        return project.dbt("build", parses=True)
+        return project.dbt("build", env={})
 
     return shared(tmp_path_factory, "demo", build)
 

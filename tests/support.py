@@ -1,6 +1,8 @@
-"""Running the dbt project as a user does, in a folder of its own."""
+"""Running the dbt project as a user does, in a folder of its own, and the library without dbt."""
 
-import atexit
+import contextlib
+import gc
+import io
 import json
 import os
 import re
@@ -14,25 +16,44 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
-import yaml
 
 from stallwise.demo.files import Size
+from stallwise.warehouse.dbt_process import run_dbt
+from stallwise.warehouse.nodes import open_context
+from stallwise.warehouse.settings import check_settings, settings_row
+from stallwise.warehouse.state import open_state
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 MARTS = sorted(path.stem for path in ROOT.glob("models/marts/*/*.sql"))
 RESULTS = sorted(path.stem for path in ROOT.glob("models/marts/*/*.sql") if path.parent.name not in ("inputs", "runs"))
-FITS = {"ratings", "prices", "prices.suggestions", "prices.regressions", "deals", "similar_listings"}
-FITS |= {"similar_listings.topics", "toxicity", "recommendations", "shops"}
 SMALL = Size(listings=400, shops=32, users=300, purchases=4000, ratings=1500, comments=600)
+FITS = {
+    name
+    for path in ROOT.glob("src/stallwise/analyses/**/analysis.py")
+    for name in re.findall(r'^    name = "(.*)"$', path.read_text(), re.MULTILINE)
+}
 
 
 @cache
-def manifest():
-    project = Project(Path(tempfile.mkdtemp()))
-    atexit.register(shutil.rmtree, project.folder)
-    project.dbt("parse", parses=True)
-    return project.folder / "target" / "partial_parse.msgpack"
+def parsed_manifest():
+    """Parsing is half of a small build's time, and dbt repeats it whenever a var changes.
+
+    Settings are read when a run starts, so one manifest serves them all, but for `<input>_model`, which is an edge.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        Project(Path(folder)).dbt("parse", env={})
+        return Path(folder, "target", "partial_parse.msgpack").read_bytes()
+
+
+def fresh_manifest():
+    """A run changes the manifest that it is given."""
+    from dbt.contracts.graph.manifest import Manifest
+    from dbt.parser.manifest import extended_mashumuro_decoder
+
+    manifest = Manifest.from_msgpack(parsed_manifest(), decoder=extended_mashumuro_decoder)
+    manifest.build_flat_graph()
+    return manifest
 
 
 class Project:
@@ -41,6 +62,11 @@ class Project:
         self.warehouse = folder / "warehouse.duckdb"
         self.published = folder / "published.duckdb"
         self.data_dir = folder / "data"
+        self.places = {
+            "STALLWISE_WAREHOUSE": str(self.warehouse),
+            "DBT_TARGET_PATH": str(folder / "target"),
+            "DBT_LOG_PATH": str(folder / "logs"),
+        }
 
     def copy_to(self, folder):
         shutil.copytree(self.folder, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target", "logs"))
@@ -54,24 +80,30 @@ class Project:
             (self.data_dir / f"{name}.csv").write_text(text, encoding="utf-8")
         return self
 
-    def start(self, *arguments, env=None, parses=False, **settings):
-        program = [BIN / "dbt"] if parses else [sys.executable, ROOT / "tests/parsed_dbt.py", manifest()]
-        command = [*program, "--no-use-colors", *arguments]
-        command += ["--vars", json.dumps(settings, default=str)] if settings else []
-        places = {
-            "STALLWISE_WAREHOUSE": str(self.warehouse),
-            "DBT_TARGET_PATH": str(self.folder / "target"),
-            "DBT_LOG_PATH": str(self.folder / "logs"),
-        }
+    def start(self, *arguments, env=None, **settings):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=ROOT, env=os.environ | places | (env or {}), **pipes)
+        environment = os.environ | self.places | (env or {})
+        return subprocess.Popen([BIN / "dbt", *_command(arguments, settings)], cwd=ROOT, env=environment, **pipes)
 
-    def dbt(self, *arguments, fails=False, **options):
-        """dbt's output, after checking that it passed or failed as expected."""
-        process = self.start(*arguments, **options)
-        output = process.communicate()[0]
-        assert bool(process.returncode) == fails, output[-6000:]
+    def dbt(self, *arguments, fails=False, env=None, **settings):
+        """dbt's output, after checking that it passed or failed as expected. With `env`, from a process of its own."""
+        if env is None:
+            output, has_failed = self._in_process(_command(arguments, settings))
+        else:
+            process = self.start(*arguments, env=env, **settings)
+            output, has_failed = process.communicate()[0], bool(process.returncode)
+        assert has_failed == fails, output[-6000:]
         return output
+
+    def _in_process(self, command):
+        manifest, output = fresh_manifest(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, contextlib.chdir(ROOT), contextlib.redirect_stdout(output):
+            for name, value in self.places.items():
+                patch.setenv(name, value)
+            failures = run_dbt(command, manifest)
+        # A model's relations keep the warehouse open until they are collected.
+        gc.collect()
+        return output.getvalue(), bool(failures)
 
     def build(self, *tables, **options):
         """`dbt build` on data_dir, of these tables or of everything."""
@@ -101,19 +133,25 @@ class Project:
         return pd.read_csv(self.data_dir / f"{name}.csv")
 
 
+def _command(arguments, settings):
+    return ["--no-use-colors", *map(str, arguments), *(["--vars", json.dumps(settings, default=str)] * bool(settings))]
+
+
 def heavy_imports(output):
     """From the output of a process that ran with PYTHONPROFILEIMPORTTIME."""
     return set(re.findall(r"\| +(cmdstanpy|gensim|lightgbm|onnxruntime|statsmodels|tensorflow)$", output, re.MULTILINE))
 
 
-def recorded_session():
-    """An empty warehouse with the state's tables."""
+def settings_with(**given):
+    return check_settings(given, ROOT)
+
+
+def new_context(**given):
+    """On an empty warehouse in memory, with its state and one load."""
     session = duckdb.connect()
-    session.execute("create schema stallwise_state")
-    for table in yaml.safe_load((ROOT / "models/state.yml").read_text())["sources"][0]["tables"]:
-        columns = ", ".join(f"{column['name']} {column['data_type']}" for column in table["columns"])
-        session.execute(f"create table stallwise_state.{table['name']} ({columns})")
-    return session
+    open_state(session)
+    session.execute("insert into stallwise_state.loads (load_number, dataset) values (1, 'first')")
+    return open_context(session, session.from_arrow(settings_row(settings_with(**given))))
 
 
 def slow(*cases):

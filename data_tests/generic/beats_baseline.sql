@@ -3,7 +3,7 @@
     {{ config(severity='warn') }}
     with scores as (
         select metrics.*
-        from {{ source('stallwise_state', 'metrics') }} as metrics
+        from {{ source('stallwise_state', 'current_metrics') }} as metrics
         inner join {{ model }} as run on metrics.run_id = run.model_run_id
         where metrics.is_primary
     )

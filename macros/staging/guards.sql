@@ -1,9 +1,5 @@
-{% macro input_names() -%}
-    {{ return(['listings', 'descriptions', 'ratings', 'purchases', 'comments', 'shops']) }}
-{%- endmacro %}
-
 {# Results from the remnant of a file would look right and be wrong. A pre-hook, so that `dbt run` stops too. #}
-{% macro stop_on_many_rejections(checked) -%}
+{% macro stop_on_many_rejections(checked, settings) -%}
     with reasons as (
         select file, case when verdict = 'rejected' then rejection_reason end as reason, count(*) as row_count
         from {{ checked }} group by all
@@ -25,7 +21,7 @@
         || 'To build without them, raise max_rejected_share.',
         rows_rejected, rows_read, file, array_to_string(reasons[:3], '; ')
     ))
-    from files, stallwise_state.settings
+    from files, {{ settings }}
     where rows_rejected > greatest(10, max_rejected_share * rows_read)
 {%- endmacro %}
 
@@ -40,7 +36,7 @@
 {%- endmacro %}
 
 {# The default predictor may be absent, and the model then has no slope. One that the user names must be there. #}
-{% macro stop_on_unknown_predictor(attribute_values, listings) -%}
+{% macro stop_on_unknown_predictor(attribute_values, listings, settings) -%}
     with numeric as (
         select attribute from {{ attribute_values }} group by attribute having count(number) > 0.5 * count(*)
     )
@@ -50,9 +46,9 @@
         price_predictor,
         (select string_agg(attribute, ', ' order by attribute) from (from numeric union select 'seller_pays_shipping'))
     ))
-    from stallwise_state.settings
+    from {{ settings }}
     where
-        lower(price_predictor) not in (from numeric union select 'seller_pays_shipping')
+        price_predictor not in (from numeric union select 'seller_pays_shipping')
         and prices_method != 'none'
         and exists (from {{ listings }} where price > 0)
 {%- endmacro %}

@@ -43,12 +43,12 @@
     case when {{ typed }} is null then lower({{ as_text(column) }}) not in ('na', 'nan', 'nat', 'none', '-') end
 {%- endmacro %}
 
-{# A raw row's place and typed columns, and the names of the columns whose value could not be read. #}
-{% macro typed_columns(text=[], numbers=[], shares=[], booleans=[], timestamps=[]) -%}
-    {%- set casts = {} -%}
-    {%- set kinds = [(numbers, as_number), (shares, as_share), (booleans, as_boolean), (timestamps, as_timestamp)] -%}
-    {%- for columns, cast in kinds -%}
-        {%- for column in columns %}{% do casts.update({column: cast(column)}) %}{% endfor -%}
+{# The place and typed columns of an input's raw row, and the names of the columns whose value could not be read. #}
+{% macro typed_columns(input) -%}
+    {%- set text, casts = [], {} -%}
+    {%- set cast_of = {'number': as_number, 'share': as_share, 'boolean': as_boolean, 'timestamp': as_timestamp} -%}
+    {%- for column, kind in input_layouts()[input].columns.items() -%}
+        {%- do casts.update({column: cast_of[kind](column)}) if kind in cast_of else text.append(column) -%}
     {%- endfor -%}
     file,
     line,

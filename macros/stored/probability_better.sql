@@ -2,7 +2,11 @@
     probability_better(a, b) and probability_shop_better(a, b): that the true mean rating of a exceeds b's.
     Both distribution functions are taken, by the Gil-Pelaez integral, on a grid over the narrower posterior.
 #}
-{% macro create_probability_better(schema, level) %}
+{% macro create_probability_shop_better(schema) %}
+    {{ create_probability_better(schema, 'shop') }}
+{% endmacro %}
+
+{% macro create_probability_better(schema, level='listing') %}
     create or replace macro {{ schema }}.probability_{{ 'shop_' if level == 'shop' }}better(first_id, second_id) as (
         with sides as (
             select side, posterior_votes as alphas

@@ -10,3 +10,6 @@ models:
 
   - name: int_profiles
     description: One row for each fit, column of its inputs or scores, and bin, with today's rows.
+
+  - name: int_listing_attributes
+    description: One row for each attribute, with its kind and whether each target may use it.

@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_comments')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_comments'), ref('stallwise', 'build_settings')) }}"
+) }}
 
 select
     comments.comment_id,

@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_descriptions')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_descriptions'), ref('stallwise', 'build_settings')) }}"
+) }}
 
 select
     descriptions.listing_id,

@@ -1,5 +1,5 @@
 {{ config(pre_hook=[
-    "{{ stop_on_many_rejections(ref('stallwise', 'checked_listings')) }}",
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_listings'), ref('stallwise', 'build_settings')) }}",
     "{{ stop_on_mixed_currencies(ref('stallwise', 'checked_listings')) }}"
 ]) }}
 
@@ -9,7 +9,7 @@ with listings as (
 ),
 
 settings as (
-    select * from {{ source('stallwise_settings', 'settings') }}
+    select * from {{ ref('stallwise', 'build_settings') }}
 )
 
 select

@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_purchases')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_purchases'), ref('stallwise', 'build_settings')) }}"
+) }}
 
 select
     purchases.user_id,

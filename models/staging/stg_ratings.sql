@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_ratings')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_ratings'), ref('stallwise', 'build_settings')) }}"
+) }}
 
 with ratings as (
     select

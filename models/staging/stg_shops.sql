@@ -1,4 +1,6 @@
-{{ config(pre_hook="{{ stop_on_many_rejections(ref('stallwise', 'checked_shops')) }}") }}
+{{ config(pre_hook=
+    "{{ stop_on_many_rejections(ref('stallwise', 'checked_shops'), ref('stallwise', 'build_settings')) }}"
+) }}
 
 select
     shops.shop_id,

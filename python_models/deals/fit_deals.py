@@ -2,11 +2,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.deals.analysis import Deals
-from stallwise.modelling.runs import fit
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.deals.analysis import Deals
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    deal_examples = dbt.ref("stallwise", "int_deal_examples")
-    return fit(session, Deals(read_settings(session), deal_examples))
+    settings = dbt.ref("stallwise", "build_settings")
+    examples = dbt.ref("stallwise", "int_deal_examples")
+    context = open_context(session, settings)
+    return fit(Deals(context, examples=examples))

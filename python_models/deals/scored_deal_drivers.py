@@ -1,10 +1,12 @@
 from typing import Any
 
-from stallwise.deals.analysis import OVERALL_DRIVERS
-from stallwise.modelling.scoring import Scores, score
-from stallwise.warehouse import Session
+from stallwise.analyses.deals.scoring import OverallDrivers
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_deals")
-    return score(session, dbt.this, OVERALL_DRIVERS, run)
+    context = open_context(session, settings)
+    return score(dbt.this, run, OverallDrivers(context))

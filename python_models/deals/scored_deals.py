@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.deals.analysis import PROBABILITIES
-from stallwise.modelling.scoring import Scores, score
-from stallwise.warehouse import Session
+from stallwise.analyses.deals.scoring import DealProbabilities
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_deals")
-    deal_features = dbt.ref("stallwise", "int_deal_features")
-    return score(session, dbt.this, PROBABILITIES, run, deal_features)
+    features = dbt.ref("stallwise", "int_deal_features")
+    context = open_context(session, settings)
+    return score(dbt.this, run, DealProbabilities(context, features=features))

@@ -2,13 +2,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.prices.regressions import PriceRegressions
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.prices.regressions.analysis import PriceRegressions
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    priced_listings = dbt.ref("stallwise", "int_priced_listings")
-    price_columns = dbt.ref("stallwise", "int_price_columns")
-    price_column_profiles = dbt.ref("stallwise", "int_price_column_profiles")
-    return fit(session, PriceRegressions(read_settings(session), priced_listings, price_columns, price_column_profiles))
+    settings = dbt.ref("stallwise", "build_settings")
+    listings = dbt.ref("stallwise", "int_priced_listings")
+    values = dbt.ref("stallwise", "int_price_columns")
+    profiles = dbt.ref("stallwise", "int_price_column_profiles")
+    context = open_context(session, settings)
+    return fit(PriceRegressions(context, listings=listings, values=values, profiles=profiles))

@@ -2,11 +2,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.prices.suggestions import PriceSuggestions
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.prices.suggestions.analysis import PriceSuggestions
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    price_examples = dbt.ref("stallwise", "int_price_examples")
-    return fit(session, PriceSuggestions(read_settings(session), price_examples))
+    settings = dbt.ref("stallwise", "build_settings")
+    examples = dbt.ref("stallwise", "int_price_examples")
+    context = open_context(session, settings)
+    return fit(PriceSuggestions(context, examples=examples))

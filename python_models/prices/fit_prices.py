@@ -2,11 +2,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.prices.categories import CategoryPrices
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.prices.categories.analysis import CategoryPrices
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    price_statistics = dbt.ref("stallwise", "int_price_statistics")
-    return fit(session, CategoryPrices(read_settings(session), price_statistics))
+    settings = dbt.ref("stallwise", "build_settings")
+    statistics = dbt.ref("stallwise", "int_price_statistics")
+    context = open_context(session, settings)
+    return fit(CategoryPrices(context, statistics=statistics))

@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.prices.categories import PREDICTIONS
-from stallwise.warehouse import Session
+from stallwise.analyses.prices.categories.scoring import CategoryPredictions
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_prices")
     predictor_values = dbt.ref("stallwise", "int_predictor_values")
-    return score(session, dbt.this, PREDICTIONS, run, predictor_values)
+    context = open_context(session, settings)
+    return score(dbt.this, run, CategoryPredictions(context, predictor_values=predictor_values))

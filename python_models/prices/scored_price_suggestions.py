@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.prices.suggestions import SUGGESTIONS
-from stallwise.warehouse import Session
+from stallwise.analyses.prices.suggestions.scoring import SuggestedPrices
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_price_suggestions")
-    price_features = dbt.ref("stallwise", "int_price_features")
-    return score(session, dbt.this, SUGGESTIONS, run, price_features)
+    features = dbt.ref("stallwise", "int_price_features")
+    context = open_context(session, settings)
+    return score(dbt.this, run, SuggestedPrices(context, features=features))

@@ -1,10 +1,12 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.prices.regressions import CHECKS
-from stallwise.warehouse import Session
+from stallwise.analyses.prices.regressions.scoring import RegressionChecks
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_price_regressions")
-    return score(session, dbt.this, CHECKS, run)
+    context = open_context(session, settings)
+    return score(dbt.this, run, RegressionChecks(context))

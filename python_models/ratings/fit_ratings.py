@@ -2,13 +2,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.ratings.analysis import Ratings
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.ratings.analysis import Ratings
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    rating_tallies = dbt.ref("stallwise", "int_rating_tallies")
-    rating_scale = dbt.ref("stallwise", "rating_scale")
-    unused_ratings = dbt.ref("stallwise", "int_unused_ratings")
-    return fit(session, Ratings(read_settings(session), rating_tallies, rating_scale, unused_ratings))
+    settings = dbt.ref("stallwise", "build_settings")
+    tallies = dbt.ref("stallwise", "int_rating_tallies")
+    scale = dbt.ref("stallwise", "rating_scale")
+    unused = dbt.ref("stallwise", "int_unused_ratings")
+    context = open_context(session, settings)
+    return fit(Ratings(context, tallies=tallies, scale=scale, unused=unused))

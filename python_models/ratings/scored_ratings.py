@@ -1,12 +1,14 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.ratings.analysis import ADJUSTED
-from stallwise.warehouse import Session
+from stallwise.analyses.ratings.scoring import AdjustedRatings
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_ratings")
-    rating_tallies = dbt.ref("stallwise", "int_rating_tallies")
-    rating_scale = dbt.ref("stallwise", "rating_scale")
-    return score(session, dbt.this, ADJUSTED, run, rating_tallies, rating_scale)
+    tallies = dbt.ref("stallwise", "int_rating_tallies")
+    scale = dbt.ref("stallwise", "rating_scale")
+    context = open_context(session, settings)
+    return score(dbt.this, run, AdjustedRatings(context, tallies=tallies, scale=scale))

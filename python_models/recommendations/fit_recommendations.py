@@ -2,13 +2,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.recommendations.analysis import Recommendations
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.recommendations.analysis import Recommendations
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
+    settings = dbt.ref("stallwise", "build_settings")
     interactions = dbt.ref("stallwise", "int_interactions")
-    recommendable_listings = dbt.ref("stallwise", "int_recommendable_listings")
+    listings = dbt.ref("stallwise", "int_recommendable_listings")
     users = dbt.ref("stallwise", "int_users")
-    return fit(session, Recommendations(read_settings(session), interactions, recommendable_listings, users))
+    context = open_context(session, settings)
+    return fit(Recommendations(context, interactions=interactions, listings=listings, users=users))

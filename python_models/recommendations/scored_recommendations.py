@@ -1,14 +1,22 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.recommendations.analysis import LISTS
-from stallwise.warehouse import Session
+from stallwise.analyses.recommendations.scoring import UserLists
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_recommendations")
     interactions = dbt.ref("stallwise", "int_interactions")
-    recommendable_listings = dbt.ref("stallwise", "int_recommendable_listings")
+    listings = dbt.ref("stallwise", "int_recommendable_listings")
     users = dbt.ref("stallwise", "int_users")
     new_listing_links = dbt.ref("stallwise", "int_new_listing_links")
-    return score(session, dbt.this, LISTS, run, interactions, recommendable_listings, users, new_listing_links)
+    context = open_context(session, settings)
+    return score(
+        dbt.this,
+        run,
+        UserLists(
+            context, interactions=interactions, listings=listings, users=users, new_listing_links=new_listing_links
+        ),
+    )

@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.recommendations.analysis import RELATED
-from stallwise.warehouse import Session
+from stallwise.analyses.recommendations.scoring import RelatedListings
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_recommendations")
-    recommendable_listings = dbt.ref("stallwise", "int_recommendable_listings")
-    return score(session, dbt.this, RELATED, run, recommendable_listings)
+    listings = dbt.ref("stallwise", "int_recommendable_listings")
+    context = open_context(session, settings)
+    return score(dbt.this, run, RelatedListings(context, listings=listings))

@@ -2,11 +2,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.similar_listings.analysis import SimilarListings
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.similar_listings.analysis import SimilarListings
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    distinct_texts = dbt.ref("stallwise", "int_distinct_texts")
-    return fit(session, SimilarListings(read_settings(session), distinct_texts, session))
+    settings = dbt.ref("stallwise", "build_settings")
+    texts = dbt.ref("stallwise", "int_distinct_texts")
+    context = open_context(session, settings)
+    return fit(SimilarListings(context, texts=texts))

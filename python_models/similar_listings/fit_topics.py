@@ -2,12 +2,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.similar_listings.topics import Topics
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.similar_listings.topics.analysis import Topics
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    distinct_sentences = dbt.ref("stallwise", "int_distinct_sentences")
-    boilerplate_cues = dbt.ref("stallwise", "stg_boilerplate_cues")
-    return fit(session, Topics(read_settings(session), distinct_sentences, boilerplate_cues))
+    settings = dbt.ref("stallwise", "build_settings")
+    sentences = dbt.ref("stallwise", "int_distinct_sentences")
+    cues = dbt.ref("stallwise", "stg_boilerplate_cues")
+    context = open_context(session, settings)
+    return fit(Topics(context, sentences=sentences, cues=cues))

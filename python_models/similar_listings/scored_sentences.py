@@ -1,12 +1,14 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.similar_listings.topics import SENTENCES
-from stallwise.warehouse import Session
+from stallwise.analyses.similar_listings.topics.scoring import JudgedSentences
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_topics")
-    distinct_sentences = dbt.ref("stallwise", "int_distinct_sentences")
-    boilerplate_overrides = dbt.ref("stallwise", "stg_boilerplate_overrides")
-    return score(session, dbt.this, SENTENCES, run, distinct_sentences, boilerplate_overrides)
+    sentences = dbt.ref("stallwise", "int_distinct_sentences")
+    overrides = dbt.ref("stallwise", "stg_boilerplate_overrides")
+    context = open_context(session, settings)
+    return score(dbt.this, run, JudgedSentences(context, sentences=sentences, overrides=overrides))

@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.similar_listings.analysis import SIMILAR
-from stallwise.warehouse import Session
+from stallwise.analyses.similar_listings.scoring import SimilarTexts
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_similar_listings")
-    distinct_texts = dbt.ref("stallwise", "int_distinct_texts")
-    return score(session, dbt.this, SIMILAR, run, distinct_texts)
+    texts = dbt.ref("stallwise", "int_distinct_texts")
+    context = open_context(session, settings)
+    return score(dbt.this, run, SimilarTexts(context, texts=texts))

@@ -1,10 +1,12 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.similar_listings.topics import TOPICS
-from stallwise.warehouse import Session
+from stallwise.analyses.similar_listings.topics.scoring import TopicWords
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_topics")
-    return score(session, dbt.this, TOPICS, run)
+    context = open_context(session, settings)
+    return score(dbt.this, run, TopicWords(context))

@@ -2,12 +2,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from stallwise.modelling.runs import fit
-from stallwise.toxicity.analysis import Toxicity
-from stallwise.warehouse import Session, read_settings
+from stallwise.analyses.toxicity.analysis import Toxicity
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import fit, open_context
 
 
 def model(dbt: Any, session: Session) -> pa.Table:
-    labelled_comments = dbt.ref("stallwise", "int_labelled_comments")
+    settings = dbt.ref("stallwise", "build_settings")
+    labelled = dbt.ref("stallwise", "int_labelled_comments")
     has_comments = dbt.ref("stallwise", "int_has_comments")
-    return fit(session, Toxicity(read_settings(session), labelled_comments, has_comments))
+    context = open_context(session, settings)
+    return fit(Toxicity(context, labelled=labelled, has_comments=has_comments))

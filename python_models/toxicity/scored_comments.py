@@ -1,11 +1,13 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.toxicity.analysis import SCORES
-from stallwise.warehouse import Session
+from stallwise.analyses.toxicity.scoring import CommentScores
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_toxicity")
-    comment_texts = dbt.ref("stallwise", "int_comment_texts")
-    return score(session, dbt.this, SCORES, run, comment_texts)
+    comments = dbt.ref("stallwise", "int_comment_texts")
+    context = open_context(session, settings)
+    return score(dbt.this, run, CommentScores(context, comments=comments))

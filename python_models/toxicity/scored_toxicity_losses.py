@@ -1,10 +1,12 @@
 from typing import Any
 
-from stallwise.modelling.scoring import Scores, score
-from stallwise.toxicity.analysis import LOSSES
-from stallwise.warehouse import Session
+from stallwise.analyses.toxicity.scoring import TrainingLosses
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_toxicity")
-    return score(session, dbt.this, LOSSES, run)
+    context = open_context(session, settings)
+    return score(dbt.this, run, TrainingLosses(context))

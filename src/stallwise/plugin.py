@@ -1,13 +1,12 @@
-"""The dbt-duckdb plugin, which profiles.yml names. It lets the end hook publish, and explains a locked warehouse."""
+"""The dbt-duckdb plugin, which profiles.yml names. It lets `dbt test` publish, and explains a locked warehouse."""
 
-import json
 from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 
-from stallwise.errors import UserError
-from stallwise.publishing.publish import finish_run
+from stallwise.runtime.errors import UserError
+from stallwise.warehouse.hooks import register_hooks
 
 
 class Plugin(BasePlugin):
@@ -26,9 +25,4 @@ class Plugin(BasePlugin):
             pass
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
-        def finish(run: str) -> str:
-            with conn.cursor() as session:
-                return finish_run(session, json.loads(run))
-
-        if not conn.sql("from duckdb_functions() where function_name = 'stallwise_finish_run'").fetchall():
-            conn.create_function("stallwise_finish_run", finish, side_effects=True)
+        register_hooks(conn)

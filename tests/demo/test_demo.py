@@ -3,7 +3,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from stallwise.cli import main
+from stallwise.cli.commands import main
 
 INPUTS = ("listings", "descriptions", "ratings", "purchases", "comments", "shops")
 

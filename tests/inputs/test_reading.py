@@ -16,30 +16,26 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import settings_with
 
-from stallwise.errors import UserError
 from stallwise.inputs import text_files
-from stallwise.inputs.layout import LAYOUTS
-from stallwise.inputs.loads import find_files
 from stallwise.inputs.raw import read_input
+from stallwise.inputs.sources import find_files
+from stallwise.runtime.errors import UserError
 
 CLEAN = (
     'listing_id,title,price,listed_at\n007,"Café, ""big""",1200.5,2024-01-31\n12345678901234567890,#2,3,2024-02-01\n'
 )
 ROWS = [("007", 'Café, "big"', 1200.5, "2024-01-31"), ("12345678901234567890", "#2", 3.0, "2024-02-01")]
-UNSET = ("encoding", "decimal_separator", "date_order", "preset", "preset_definition")
 TYPED = "listing_id, title, try_cast(price as double), try_cast(listed_at as date)::varchar"
 
 
 def read(folder, content, name="listings.csv", columns=TYPED, input="listings", **settings):
     path = Path(folder, name)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    settings = dict.fromkeys([*UNSET, "listings_columns", "ratings_columns"]) | settings
     with duckdb.connect() as session:
-        session.execute("create schema stallwise_state")
-        session.execute("create table stallwise_state.settings as select unnest(?)", [settings])
         files = session.from_df(pd.DataFrame({"input": [input], "file": [name], "path": [str(path)]}))
-        return read_input(session, files, input).order("line").select(columns).fetchall()
+        return read_input(session, settings_with(**settings), files, input).order("line").select(columns).fetchall()
 
 
 def zipped(text):
@@ -224,7 +220,7 @@ def test_files_are_found_by_name_folder_or_glob(tmp_path):
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    settings = dict.fromkeys([*UNSET, *(f"{name}_path" for name in LAYOUTS)]) | {"purchases_path": "orders_*"}
+    settings = settings_with(purchases_path="orders_*")
     assert [(file.input, file.file) for file in find_files(tmp_path, settings, set())] == [
         ("listings", "Listings.CSV"),
         ("purchases", "orders_1.tsv"),

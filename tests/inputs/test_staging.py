@@ -20,7 +20,7 @@ def test_every_row_is_accounted_for_and_the_inputs_are_joined(project):
         shops="shop_id,name\ns1,\ns1,Salt &amp; Co\n",
     )
     assert "WARN=2 ERROR=0" in project.build(
-        "input_summary", "rejected_rows", "missing_values", "shop_ratings", "path:models/staging"
+        "input_summary", "rejected_rows", "missing_values", "listing_attributes", "shop_ratings", "path:models/staging"
     )
 
     assert project.rows(

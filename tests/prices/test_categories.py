@@ -4,13 +4,15 @@ import pyarrow as pa
 import pytest
 import rattler
 import statsmodels.formula.api as smf
+from support import new_context
 
-from stallwise.errors import TooLittleData, UserError
-from stallwise.modelling.table_rows import TableRows
-from stallwise.prices import toolchain
-from stallwise.prices.categories import category_summaries, parameter_summaries, predictions, sample_models
-from stallwise.prices.hierarchy import SHAPES
-from stallwise.prices.statistics import by_category, require_enough
+from stallwise.analyses.prices.categories.analysis import sample_models
+from stallwise.analyses.prices.categories.hierarchy import SHAPES
+from stallwise.analyses.prices.categories.scoring import CategoryPredictions, CategorySummaries, ParameterSummaries
+from stallwise.analyses.prices.categories.statistics import by_category, require_enough
+from stallwise.runs.table_rows import TableRows
+from stallwise.runtime import stan
+from stallwise.runtime.errors import TooLittleData, UserError
 
 
 def simulated(sizes, spread=0.5, slope=0.3, seed=0):
@@ -27,20 +29,22 @@ def sums(listings):
     return by_category(TableRows(pa.table(ones.assign(listing_count=1, sum_xx=0.0, sum_xy=0.0, sum_yy=0.0))))
 
 
-def summary(summarise, model, *more):
-    return pa.concat_tables(summarise(model, 0.95, *more), promote_options="default").to_pandas()
+def summary(scorer, model, *predictor_values):
+    context = new_context()
+    inputs = [context.session.from_arrow(pa.table({"predictor_value": values})) for values in predictor_values]
+    return pa.concat_tables(scorer(context, *inputs).results(model), promote_options="default").to_pandas()
 
 
 def test_the_posterior_agrees_with_statsmodels():
     listings = simulated([1, 1, 2, 5, 10, 40] * 15)
     model = sample_models(sums(listings), ["varying_intercept"])
     reference = smf.mixedlm("y ~ x", listings, groups=listings.category).fit()
-    found = summary(parameter_summaries, model).set_index("parameter")
+    found = summary(ParameterSummaries, model).set_index("parameter")
     expected = [*reference.fe_params, reference.scale**0.5, reference.cov_re.iloc[0, 0] ** 0.5]
     assert (np.abs(found["mean"] - expected) < 0.25 * found.sd).all()
     assert found.sd[["intercept", "slope"]].tolist() == pytest.approx(reference.bse_fe.tolist(), rel=0.06)
     intercepts = [reference.fe_params["Intercept"] + effect.iloc[0] for effect in reference.random_effects.values()]
-    assert summary(category_summaries, model).intercept.tolist() == pytest.approx(intercepts, abs=0.02)
+    assert summary(CategorySummaries, model).intercept.tolist() == pytest.approx(intercepts, abs=0.02)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +67,7 @@ def sloped():
 def test_each_mixed_model_agrees_with_statsmodels(sloped, name, formula, varying):
     listings, model = sloped
     reference = smf.mixedlm(f"y ~ {formula}", listings, groups=listings.category, re_formula=varying).fit()
-    found = summary(parameter_summaries, model).query("model == @name")
+    found = summary(ParameterSummaries, model).query("model == @name")
     spreads = np.sqrt(np.diag(reference.cov_re))
     linked = [reference.cov_re.iloc[0, 1] / spreads.prod()] if len(spreads) == 2 else []
     assert (
@@ -71,7 +75,7 @@ def test_each_mixed_model_agrees_with_statsmodels(sloped, name, formula, varying
     ).all()
     if "x" in varying:
         slopes = [reference.fe_params["x"] + effect["x"] for effect in reference.random_effects.values()]
-        assert summary(category_summaries, model).query("model == @name").slope.tolist() == pytest.approx(
+        assert summary(CategorySummaries, model).query("model == @name").slope.tolist() == pytest.approx(
             slopes, abs=0.02
         )
 
@@ -79,15 +83,17 @@ def test_each_mixed_model_agrees_with_statsmodels(sloped, name, formula, varying
 @pytest.mark.parametrize(("name", "formula"), [("pooled", "x"), ("unpooled", "0 + category + x")])
 def test_without_partial_pooling_predictions_agree_with_least_squares(sloped, name, formula):
     listings, model = sloped
-    found = summary(predictions, model, [2.0]).query("model == @name").dropna()
+    found = summary(CategoryPredictions, model, [2.0]).query("model == @name").dropna()
     reference = smf.ols(f"y ~ {formula}", listings).fit().get_prediction(found.assign(x=2.0)).summary_frame()
     expected = reference[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
     assert np.log(found[["price", "low", "high"]].to_numpy()) == pytest.approx(expected, abs=0.01)
 
 
 def test_an_unseen_category_gets_the_spread_between_categories(sloped):
-    found = summary(predictions, sloped[1], [0.0]).query("model == 'varying_intercept' and category.isna()").iloc[0]
-    means = summary(parameter_summaries, sloped[1]).query("model == 'varying_intercept'").set_index("parameter")["mean"]
+    found = (
+        summary(CategoryPredictions, sloped[1], [0.0]).query("model == 'varying_intercept' and category.isna()").iloc[0]
+    )
+    means = summary(ParameterSummaries, sloped[1]).query("model == 'varying_intercept'").set_index("parameter")["mean"]
     assert np.log(found.high / found.low) == pytest.approx(
         3.92 * np.hypot(means.sigma, means.sigma_intercept), rel=0.03
     )
@@ -106,7 +112,7 @@ def test_an_unseen_category_gets_the_spread_between_categories(sloped):
     ids=["two categories", "no spread", "single listings", "huge categories", "constant predictor", "confounded"],
 )
 def test_the_sampler_converges_on_awkward_data(listings):
-    found = summary(parameter_summaries, sample_models(sums(listings), ["contextual", "varying_slope", "varying_both"]))
+    found = summary(ParameterSummaries, sample_models(sums(listings), ["contextual", "varying_slope", "varying_both"]))
     assert found.r_hat.max() <= 1.01
     assert found.ess_bulk.min() >= 400
     assert found.divergences.max() == 0
@@ -129,14 +135,14 @@ def test_offline_the_error_says_what_to_do(monkeypatch, tmp_path):
     # The second try must not take the first one's folder for an installation.
     for _ in range(2):
         with pytest.raises(UserError, match=r"offline.*set CMDSTAN.*prices_method: none"):
-            toolchain.find_cmdstan()
+            stan.find_cmdstan()
 
 
 def test_a_cache_that_cannot_be_compiled_in_is_refused_before_any_download(monkeypatch, tmp_path):
     monkeypatch.setenv("STALLWISE_CACHE", str(tmp_path / "my cache"))
     monkeypatch.delenv("CMDSTAN", raising=False)
     with pytest.raises(UserError, match="without spaces"):
-        toolchain.find_cmdstan()
+        stan.find_cmdstan()
     assert not (tmp_path / "my cache").exists()
 
 

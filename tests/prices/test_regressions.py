@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from stallwise.errors import UserError
-from stallwise.prices.formulas import columns_of
+from stallwise.analyses.prices.regressions.formulas import columns_of
+from stallwise.runtime.errors import UserError
 
 PARIS = ["bedrooms + bathrooms + beds", "bedrooms + bathrooms + beds + room_type"]
 

@@ -83,4 +83,4 @@ def test_the_order_of_rows_and_the_file_format_change_nothing(small, project):
         shuffled.to_parquet(project.data_dir / f"{path.stem}.parquet", index=False)
     project.dbt("run", data_dir=project.data_dir)
     for table in set(RESULTS) - {"price_regression_designs"}:
-        pd.testing.assert_frame_equal(project.mart(table), small.mart(table), obj=table)
+        pd.testing.assert_frame_equal(project.mart(table), small.mart(table), check_exact=True, obj=table)

@@ -6,7 +6,10 @@ import subprocess
 import sys
 
 import duckdb
+import pytest
 from support import BIN, ROOT
+
+pytestmark = pytest.mark.dbt
 
 HOST = {
     "dbt_project.yml": """

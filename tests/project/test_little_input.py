@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from support import FITS, RESULTS, slow
 
-from stallwise.cli import main
+from stallwise.cli.commands import main
 
 INPUTS = ("listings", "descriptions", "ratings", "purchases", "comments", "shops")
 PRICES = {"prices", "prices.suggestions", "prices.regressions"}

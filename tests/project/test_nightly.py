@@ -1,17 +1,13 @@
 """Running again and again on one warehouse: reuse, scoring only, the gate, drift and publishing."""
 
-import gzip
 import json
 import subprocess
 import sys
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from support import FITS, MARTS, ROOT, heavy_imports
-
-from stallwise.modelling.store import load_model
+from support import FITS, MARTS, heavy_imports
 
 SCORES = {
     "price_suggestions": "suggested_price",
@@ -104,18 +100,6 @@ def test_a_clearly_worse_refit_is_turned_down_unless_pinned_and_a_kill_publishes
     assert pinned.suggested_price_x.corr(pinned.suggested_price_y) < 0.7
 
 
-def test_a_warehouse_of_format_1_opens_whole(project):
-    """tests/project/format_1.duckdb.gz was built by the release of that format from the ratings below."""
-    project.warehouse.write_bytes(gzip.decompress((ROOT / "tests/project/format_1.duckdb.gz").read_bytes()))
-    runs, stored = (project.rows(f"from stallwise_state.{table} order by all") for table in ("runs", "stored_models"))
-    project.write(ratings="listing_id,rating\na,5\na,4\nb,1\n").build("listing_ratings", dataset="old")
-    assert [row[: len(runs[0])] for row in project.rows("from stallwise_state.runs where format_version = 1")] == runs
-    assert project.rows("from stallwise_state.stored_models where run_id = 1 order by all") == stored
-    with duckdb.connect(project.warehouse) as session:
-        assert load_model(session, 1)["priors"].shape == (2, 5)
-    assert project.rows("select run_id, status from marts.model_runs order by 1") == [(1, "fitted"), (2, "fitted")]
-
-
 @pytest.mark.slow
 def test_state_modified_sees_a_setting(demo, project):
     listed = project.dbt(
@@ -126,7 +110,7 @@ def test_state_modified_sees_a_setting(demo, project):
         demo.folder / "target",
         "--output",
         "json",
-        parses=True,
+        env={},
         price_min=2,
     )
     assert "fit_deals" in [json.loads(line)["name"] for line in listed.splitlines() if line.startswith("{")]

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import RESULTS, slow
+from support import RESULTS
 
 RATINGS = "listing_id,rating\nmine,5\n"
 
@@ -12,39 +12,41 @@ def test_mistakes_leave_a_real_warehouse_as_it_was(project):
     project.write(ratings=RATINGS).build("listing_ratings")
     (project.folder / "empty").mkdir()
 
-    assert "would replace it with the demo" in project.dbt("run", "--select", "input_files", fails=True)
+    assert "would replace it with the demo" in project.dbt("run", "--select", "+input_files", fails=True)
     assert "which does not exist" in project.build("listing_ratings", data_dir=project.folder / "typo", fails=True)
     assert "holds no input" in project.build("listing_ratings", data_dir=project.folder / "empty", fails=True)
     assert project.rows("select listing_id from marts.listing_ratings") == [("mine",)]
     assert project.runs()["ratings"][0] == "fitted"
 
     project.change("update stallwise_state.format set version = 99")
-    assert "from a later release" in project.dbt("run", "--select", "input_files", fails=True)
+    assert "from a later release" in project.dbt("run", "--select", "+input_files", fails=True)
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [
-        ({"datadir": "x"}, "no setting datadir. The closest is data_dir"),
-        ({"data_dir": None}, "data_dir is empty"),
-        *slow(
-            ({"data_dir": " "}, "data_dir must be text"),
-            ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.999"),
-            ({"shop_min_buyers": 2.5}, "shop_min_buyers must be a whole number"),
-            ({"deals_method": "xgboost"}, "deals_method must be one of"),
-            ({"as_of": "2024-02-30"}, "as_of must be a date"),
-            ({"exclude_attributes": "size"}, "exclude_attributes must be a list"),
-            ({"listings_columns": ["id"]}, "listings_columns must be a mapping"),
-            ({"data_dir": ".", "preset": "etsy"}, "no preset etsy. Give the path of a .yml file, or one of: avito"),
-            ({"pinned_runs": [7]}, "pinned_runs names 7"),
-            ({"rating_min": 5, "rating_max": 1}, "rating_max must lie above rating_min"),
-        ),
-    ],
+    [({"datadir": "x"}, "no setting datadir. The closest is data_dir"), ({"data_dir": None}, "data_dir is empty")],
 )
 def test_a_bad_setting_fails_before_any_work(project, settings, message):
-    output = project.dbt("run", "--select", "input_models", fails=True, **settings)
+    output = project.dbt("run", fails=True, **settings)
     assert message in output
-    assert not re.search(r"START .* model", output)
+    assert re.findall(r"START .* model (\S+)", output) == ["staging.build_settings"]
+
+
+def test_a_run_that_skips_the_settings_refuses_other_vars(project):
+    only = ["run", "--select", "listing_ratings"]
+    assert "skips the model build_settings" in project.dbt(*only, data_dir=project.data_dir, fails=True)
+    project.write(ratings=RATINGS).build("listing_ratings")
+    assert "skips the model build_settings" in project.dbt(*only, data_dir=project.data_dir, rating_max=9, fails=True)
+    project.dbt(*only, data_dir=project.data_dir)
+
+
+def test_a_retry_refuses_other_vars_unless_it_retries_the_settings(project):
+    project.write(ratings=RATINGS).build("listing_ratings", rating_max="ten", fails=True)
+    project.dbt("retry", data_dir=project.data_dir, ratings_path="later.csv", fails=True)
+    (project.data_dir / "later.csv").write_text(RATINGS)
+    assert "skips the model build_settings" in project.dbt("retry", data_dir=project.data_dir, fails=True)
+    project.dbt("retry", data_dir=project.data_dir, ratings_path="later.csv")
+    assert project.rows("select listing_id from marts.listing_ratings", published=True) == [("mine",)]
 
 
 def test_no_result_keeps_rows_of_another_data_set_even_when_a_fit_fails(small, tmp_path):

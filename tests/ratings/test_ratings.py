@@ -4,8 +4,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from stallwise.ratings.posterior import expected_rating, rating_quantile
-from stallwise.ratings.priors import empirical_prior
+from stallwise.analyses.ratings.posterior import expected_rating, rating_quantile
+from stallwise.analyses.ratings.priors import empirical_prior
 
 KNOWN = {
     (10, 20, 30, 225, 148): 4.0256,

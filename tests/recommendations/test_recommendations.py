@@ -8,12 +8,14 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import ndcg_score
 from sklearn.preprocessing import normalize
 
-from stallwise.recommendations import fitting, linear
-from stallwise.recommendations.analysis import Recommendations, hidden_likes, measure
-from stallwise.recommendations.histories import Histories
-from stallwise.recommendations.lists import Recommender
-
-SETTINGS = {"recommendations_min_user_events": 2, "recommendations_min_listing_events": 2}
+from stallwise.analyses.recommendations import fitting, linear
+from stallwise.analyses.recommendations.analysis import Recommendations
+from stallwise.analyses.recommendations.catalog import Catalog
+from stallwise.analyses.recommendations.evaluation import HiddenLikes, measure
+from stallwise.analyses.recommendations.histories import Histories
+from stallwise.analyses.recommendations.lists import Recommender
+from stallwise.analyses.recommendations.plan import RecommenderPlan
+from stallwise.runs.context import Notes
 
 
 def histories(had, liked=None, products=None, is_active=None):
@@ -33,9 +35,14 @@ def histories(had, liked=None, products=None, is_active=None):
     return Histories(pa.table(events | {"rating_share": unknown, "first_at": unknown}), pa.table(listings), len(had))
 
 
-def lists(method, rows, *similar):
-    recommender = Recommender(fitting.fit_method(method, rows, SETTINGS), rows.listings, *similar)
-    return recommender.lists(rows.of_users(np.arange(rows.user_count))).to_pandas()
+def recommender(method, rows, similar=None, head_size=1000):
+    plan = RecommenderPlan({method: head_size}, refits_on_all_events=True)
+    model = fitting.Fitter(plan, 2, 2).fit(method, rows, Notes())
+    return Recommender(Catalog.of(model, rows.listings, similar), model.ranking_weights, 1, with_reasons=True)
+
+
+def lists(method, rows, **options):
+    return recommender(method, rows, **options)(rows.of_users(np.arange(rows.user_count))).to_pandas()
 
 
 def check_lists(method, had, liked, products, is_active):
@@ -64,11 +71,10 @@ def test_every_method_copes_with_awkward_catalogues(method, users, count):
     check_lists(method, had, had, np.arange(count), np.ones(count, bool))
 
 
-@pytest.mark.parametrize("method", fitting.LINKERS)
-def test_every_method_finds_two_planted_tastes_even_beyond_its_size(method, monkeypatch):
-    monkeypatch.setitem(fitting.LINKERS, method, (fitting.LINKERS[method][0], lambda _: 40))
+@pytest.mark.parametrize("method", fitting.AUTOENCODERS)
+def test_every_method_finds_two_planted_tastes_even_beyond_its_size(method):
     is_own = np.arange(300)[:, None] % 2 == np.arange(60) % 2
-    found = lists(method, histories(np.random.default_rng(0).random(is_own.shape) < 0.01 + 0.3 * is_own))
+    found = lists(method, histories(np.random.default_rng(0).random(is_own.shape) < 0.01 + 0.3 * is_own), head_size=40)
     assert is_own[found.user_number, found.listing_number].mean() > 0.95
 
 
@@ -85,7 +91,7 @@ def test_a_new_listing_takes_the_last_place_of_those_who_like_its_like():
     had = np.random.default_rng(0).random((50, 60)) < 0.2
     had[:, 59] = False
     similar = pa.table({"listing_number": [0], "new_number": [59], "similarity": [0.9]})
-    new = lists("linear", histories(had), similar, 1).query("listing_number == 59")
+    new = lists("linear", histories(had), similar=similar).query("listing_number == 59")
     assert new.user_number.tolist() == np.flatnonzero(had[:, 0]).tolist()
     assert set(zip(new["rank"], new.source, new.because_number, strict=True)) == {(10, "similar_listing", 0)}
 
@@ -94,7 +100,7 @@ def test_the_linear_links_are_each_listings_ridge_on_the_others(monkeypatch):
     monkeypatch.setattr(linear, "_weighted", lambda had: had)
     monkeypatch.setattr(linear, "_penalties", lambda counts, penalty: penalty)
     had = (np.random.default_rng(0).random((200, 150)) < 0.2).astype(np.float32)
-    monkeypatch.setattr("stallwise.top_k.BLOCK_SCORES", 1)
+    monkeypatch.setattr("stallwise.numerics.top_k.BLOCK_SCORES", 1)
     links = linear.linear_links(sp.csr_matrix(had), 20).toarray()
     for listing in (0, 70, 149):
         expected = Ridge(20, fit_intercept=False).fit(had * (np.arange(150) != listing), had[:, listing]).coef_
@@ -118,13 +124,12 @@ def test_ndcg_agrees_with_scikit_learn():
     rows, scores = histories(seen), np.zeros(shape)
     found = lists("popularity", rows)
     scores[found.user_number, found.listing_number] = 11 - found["rank"]
-    recommender = Recommender(fitting.fit_method("popularity", rows, SETTINGS), rows.listings)
-    metrics = measure(recommender, rows, *hidden_likes(rows, histories(hidden)))
+    metrics = measure(recommender("popularity", rows), rows, HiddenLikes.of(rows, histories(hidden), 6000))
     assert metrics["ndcg_10"] == pytest.approx(ndcg_score(hidden, scores, k=10))
 
 
 def test_the_sparse_loss_equals_the_dense_one():
-    from stallwise.recommendations.neural import reconstruction_loss, tf
+    from stallwise.analyses.recommendations.neural import reconstruction_loss, tf
 
     random = np.random.default_rng(0)
     embeddings = normalize(random.normal(size=(20, 4))).astype(np.float32)

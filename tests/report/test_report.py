@@ -6,7 +6,7 @@ import duckdb
 import pytest
 from playwright.sync_api import sync_playwright
 
-from stallwise.cli import main
+from stallwise.cli.commands import main
 
 HOSTILE = "</script><img src=x onerror=alert(1)><b>&amp;"
 NAMES = {

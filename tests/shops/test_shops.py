@@ -13,11 +13,19 @@ from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from stallwise.nearest import nearest
-from stallwise.shops import segments
-from stallwise.shops.latent import latent_vectors
-from stallwise.shops.neighbors import shop_neighbors
-from stallwise.shops.ppmi import ppmi, shop_vectors
+from stallwise.analyses.shops import segments
+from stallwise.analyses.shops.latent import latent_vectors
+from stallwise.analyses.shops.neighbors import shop_neighbors
+from stallwise.analyses.shops.plan import ShopsPlan
+from stallwise.analyses.shops.ppmi import ppmi, ppmi_vectors
+from stallwise.numerics.nearest import Search
+from stallwise.runs.context import Notes
+from stallwise.runtime.engine import LocalEngine
+
+
+def find_segments(vectors, method="kmeans"):
+    cosines, plan = Search().nearest(vectors)[1][:, 0], ShopsPlan.for_size(len(vectors))
+    return segments.find_segments(vectors, cosines, method, None, plan, Notes())
 
 
 def test_planted_communities_are_recovered(demo):
@@ -48,8 +56,8 @@ def test_ppmi_of_a_small_table():
 
 
 def test_shop_vectors_follow_from_the_shared_buyers_that_sql_counts(monkeypatch):
-    monkeypatch.setattr("stallwise.shops.ppmi.BATCH_SHOPS", 25)
-    monkeypatch.setattr("stallwise.shops.ppmi.MAX_BUYER_SHOPS", 59)
+    monkeypatch.setattr("stallwise.analyses.shops.ppmi.BATCH_SHOPS", 25)
+    monkeypatch.setattr("stallwise.analyses.shops.ppmi.MAX_BUYER_SHOPS", 59)
     bought = np.random.default_rng(0).random((400, 60)) < 0.1
     # A robot, who is left out.
     bought[0] = True
@@ -65,7 +73,7 @@ def test_shop_vectors_follow_from_the_shared_buyers_that_sql_counts(monkeypatch)
     profiles = normalize(np.log(np.maximum(lifts, 1)) * np.sqrt(shared.sum(axis=0)))
     axes = PCA().fit(profiles)
     expected = normalize(axes.transform(profiles) / axes.explained_variance_**0.25)
-    found = shop_vectors(sp.csr_matrix(bought, dtype=np.float32), 20)
+    found = ppmi_vectors(sp.csr_matrix(bought, dtype=np.float32), 20, 60, LocalEngine())
     assert found @ found.T == pytest.approx(expected @ expected.T, abs=1e-3)
 
 
@@ -73,16 +81,23 @@ def test_shop_vectors_follow_from_the_shared_buyers_that_sql_counts(monkeypatch)
 def test_minkowski_neighbors_agree_with_scikit_learn(power):
     vectors = normalize(np.random.default_rng(0).normal(size=(100, 5)))
     distances, expected = NearestNeighbors(n_neighbors=10, p=power).fit(vectors).kneighbors()
-    found, similarities = shop_neighbors(vectors, power)
+    found, similarities = shop_neighbors(vectors, Search(), power, 100)
     assert (found == expected).all()
     assert similarities == pytest.approx(1 / (1 + distances))
+
+
+def test_minkowskis_distance_orders_only_the_candidates_that_the_plan_allows():
+    vectors = normalize(np.random.default_rng(0).normal(size=(100, 5)))
+    found, by_cosine = shop_neighbors(vectors, Search(), 1, 10)[0], Search().nearest(vectors)[0]
+    assert (np.sort(found) == np.sort(by_cosine)).all()
+    assert (np.diff(np.abs(vectors[found] - vectors[:, None]).sum(axis=2)) >= 0).all()
 
 
 @pytest.mark.parametrize("method", ["kmeans", "hdbscan"])
 def test_both_methods_find_planted_segments_and_an_outlier(method):
     random, planted = np.random.default_rng(0), np.arange(200) % 5
     vectors = normalize(np.vstack([np.eye(30)[planted] + random.normal(0, 0.05, (200, 30)), np.eye(30)[-1]]))
-    found, curve = segments.find_segments(vectors, nearest(vectors)[1][:, 0], method)
+    found, curve = find_segments(vectors, method)
     assert adjusted_mutual_info_score(planted, found[:-1]) == pytest.approx(1)
     assert found[-1] == segments.OUTLIER
     for row in (row for row in curve.to_pylist() if row["is_chosen"]):
@@ -91,7 +106,7 @@ def test_both_methods_find_planted_segments_and_an_outlier(method):
 
 def test_a_segment_keeps_its_number_and_a_new_one_takes_no_old_number():
     earlier = np.array([7, 7, 7, 2, 2, 2, 0, 0, 0, 4])
-    assert segments.steady_numbers(np.array([1, 1, 0, 3, 3, 3, 2, 2, 2, 1]), earlier, 7).tolist() == [
+    assert segments.stable_ids(np.array([1, 1, 0, 3, 3, 3, 2, 2, 2, 1]), earlier, 7).tolist() == [
         7,
         7,
         0,
@@ -127,12 +142,12 @@ def test_the_chain_between_any_two_shops_is_a_shortest_one(demo):
 def test_any_small_marketplace_gets_segments_and_a_finite_map(seed, shops, buyers, twins, is_latent):
     bought = np.repeat(np.random.default_rng(seed).random((shops, buyers)) < 0.4, twins, axis=0).astype(float)
     visits = sp.csr_matrix(bought.T, dtype=np.float32)
-    vectors = latent_vectors(visits) if is_latent else shop_vectors(visits, len(bought))
+    vectors = latent_vectors(visits) if is_latent else ppmi_vectors(visits, len(bought), 100, LocalEngine())
     assume(vectors.any())
-    found = segments.find_segments(vectors, nearest(vectors)[1][:, 0])[0]
+    found = find_segments(vectors)[0]
     sizes = np.bincount(found)[segments.OUTLIER + 1 :]
     assert (sizes >= 3).all()
     assert (np.diff(sizes) <= 0).all()
-    positions = segments.map_positions(vectors, found)
+    positions = segments.map_positions(vectors, found, 1000)
     assert positions.shape == (len(bought), 2)
     assert np.isfinite(positions).all()

@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import slow
 
-from stallwise.similar_listings.search import similar_texts
-from stallwise.similar_listings.space import make_spaces
-from stallwise.similar_listings.topics import subjects
+from stallwise.analyses.similar_listings.plan import SimilarityPlan
+from stallwise.analyses.similar_listings.search import similar_texts
+from stallwise.analyses.similar_listings.space import make_spaces
+from stallwise.analyses.similar_listings.topics.cues import subjects
+from stallwise.numerics.nearest import Search
 
 
 def test_planted_boilerplate_goes_and_the_description_stays(demo):
@@ -36,7 +38,10 @@ def test_copies_signatures_and_overrides(project):
     (project.folder / "mine.csv").write_text("phrase,action\ngift wrap,remove\nllama,keep\n")
     project.write(listings=pd.DataFrame(rows, columns=["listing_id", "shop_id", "category", "description"]))
     project.build(
-        "similar_listings", text_encoder="none", seed_paths={"boilerplate_overrides": project.folder / "mine.csv"}
+        "similar_listings",
+        "clean_descriptions",
+        text_encoder="none",
+        seed_paths={"boilerplate_overrides": project.folder / "mine.csv"},
     )
     cleaned = project.mart("clean_descriptions").set_index("listing_id").clean_description
     assert cleaned[["oak table", "copy 1", "only policy", "chinese", "kept"]].tolist() == [
@@ -70,8 +75,8 @@ def test_a_list_is_as_full_as_the_shops_allow(seed, count, most):
     )
     is_active[0] = True
     texts = [f"shop{shop + 1} shop{shop + 1} w{random.integers(9)} w{random.integers(9)}" for shop in shops]
-    space = make_spaces(pa.chunked_array([texts]), None, ["words"])["words"]
-    found = pa.concat_tables(similar_texts(space, is_active, shops, most)).to_pandas()
+    space = make_spaces(pa.chunked_array([texts]), None, ["words"], SimilarityPlan.for_size(count), Search())["words"]
+    found = pa.concat_tables(similar_texts(space, is_active, shops, most, Search(), 64)).to_pandas()
     assert is_active[found.other].all()
     for row in range(count):
         allowed = np.bincount(shops[is_active & (np.arange(count) != row)] + 1, minlength=1)
@@ -86,6 +91,7 @@ def test_hotels_are_not_alike_for_their_policies(project, real_data, file):
     folder = real_data / "data/seattle_hotels"
     project.build(
         "similar_listings",
+        "clean_descriptions",
         data_dir=folder,
         listings_path=file,
         listings_columns={"listing_id": "name", "description": "desc"},

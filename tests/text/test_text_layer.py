@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
-from support import recorded_session
+from support import new_context
 
-from stallwise import ridge
-from stallwise.factored import Block, Factored, principal_rows
+from stallwise.numerics import solvers
+from stallwise.numerics.factored import Block, Factored, truncated_svd
+from stallwise.text.ngrams import learn_ngrams, ngram_rows
 from stallwise.text.pretrained import cached_vectors
-from stallwise.text.tfidf import gram_rows, learn_grams, learn_words, word_rows
+from stallwise.text.tfidf import learn_words, word_rows
 from stallwise.text.tokens import tokenize
 
 TEXTS = st.lists(st.text(st.sampled_from("abAдé  ,-\n"), max_size=20), min_size=1, max_size=8)
@@ -35,9 +36,17 @@ def test_texts_share_the_character_n_grams_that_scikit_learn_finds(texts):
     texts = [*texts, "ab"] * 3
     expected = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5), binary=True).fit_transform(texts)
     chunks = tokenize(pa.array(texts)).chunks
-    vocabulary, learned = learn_grams(chunks)
-    for found in (learned.multiplied_out().sign(), gram_rows(chunks, vocabulary).multiplied_out().sign()):
+    vocabulary, learned = learn_ngrams(chunks)
+    for found in (learned.multiplied_out().sign(), ngram_rows(chunks, vocabulary).multiplied_out().sign()):
         assert (found @ found.T).toarray() == pytest.approx((expected @ expected.T).toarray())
+
+
+@given(TEXTS)
+def test_a_texts_score_does_not_depend_on_its_batch_even_in_the_last_digit(texts):
+    vocabulary, _ = learn_ngrams(tokenize(pa.array([*texts, "ab"] * 3)).chunks)
+    weights = np.random.default_rng(0).normal(size=len(vocabulary)).astype(np.float32)
+    forward, backward = (ngram_rows(tokenize(pa.array(batch)).chunks, vocabulary) for batch in (texts, texts[::-1]))
+    assert forward.times(weights).tolist() == backward.times(weights)[::-1].tolist()
 
 
 def test_unspaced_scripts_and_vowel_signs_need_no_setting():
@@ -55,31 +64,31 @@ def matrices():
 
 
 def test_the_solvers_agree_with_scikit_learn(matrices, monkeypatch):
-    monkeypatch.setattr(ridge, "NEWTON_STEPS", 15)
+    monkeypatch.setattr(solvers, "NEWTON_ITERATIONS", 15)
     factored, dense = matrices
     targets, is_seen = np.random.default_rng(0).normal(size=200) + dense[:, -1], np.arange(200) % 3 > 0
     expected = Ridge(2, fit_intercept=False).fit(dense[is_seen], targets[is_seen]).coef_
-    assert ridge.solve_ridges(factored, targets, is_seen[:, None], 2).ravel() == pytest.approx(expected, abs=0.03)
+    assert solvers.solve_ridges(factored, targets, is_seen[:, None], 2).ravel() == pytest.approx(expected, abs=0.03)
     expected = LogisticRegression(C=4, fit_intercept=False, tol=1e-8).fit(dense[is_seen], targets[is_seen] > 0).coef_
     labels = np.where(is_seen, targets > 0, np.nan)[:, None]
     assert (
         pytest.approx(expected, abs=0.02)
-        == ridge.solve_logistics(factored, labels, np.full((39, 1), 2.0), np.zeros(1)).T
+        == solvers.solve_logistics(factored, labels, np.full((39, 1), 2.0), np.zeros(1)).T
     )
-    assert principal_rows(factored, 20, 6)[1][:5] == pytest.approx(np.linalg.svd(dense)[1][:5], rel=0.01)
+    assert truncated_svd(factored, 20, 6)[1][:5] == pytest.approx(np.linalg.svd(dense)[1][:5], rel=0.01)
 
 
 def test_a_text_is_computed_once_and_forgotten_when_it_is_gone():
-    session, computed = recorded_session(), []
+    context, computed = new_context(), []
 
     def lengths(texts):
         def compute(missing):
             computed.extend(missing)
             return np.array([[len(text), 1] for text in missing])
 
-        return cached_vectors(session, "purpose/model", texts, compute, "Counting")[:, 0].tolist()
+        return cached_vectors(context.vectors, "purpose/model", texts, compute, "Counting")[:, 0].tolist()
 
     assert lengths(["bb", "a", "bb"]) == [2, 1, 2]
     assert lengths(["ccc", "a"]) == [3, 1]
     assert computed == ["a", "bb", "ccc"]
-    assert len(session.sql("from stallwise_state.text_vectors").fetchall()) == 2
+    assert len(context.session.sql("from stallwise_state.text_vectors").fetchall()) == 2

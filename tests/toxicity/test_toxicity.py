@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import precision_score, recall_score
 
-from stallwise.toxicity import calibration
+from stallwise.analyses.toxicity import calibration
 
 
 def test_planted_rudeness_is_flagged_where_no_one_has_labelled_it(demo):
@@ -21,7 +21,7 @@ def test_calibration_undoes_overconfidence():
     random = np.random.default_rng(0)
     truth = random.normal(-2, 2, (20_000, 1))
     labels = np.where(random.random(truth.shape) < 0.1, np.nan, random.random(truth.shape) < expit(truth))
-    probabilities = calibration.calibrated(3 * truth + 1, calibration.fit_calibration(3 * truth + 1, labels))
+    probabilities = expit(calibration.fit_calibration(3 * truth + 1, labels).apply(3 * truth + 1))
     assert probabilities == pytest.approx(expit(truth), abs=0.02)
     [(given, wanted)] = calibration.known_pairs(probabilities, labels)
     precision, recall = calibration.precision_and_recall(given, wanted)
@@ -29,6 +29,31 @@ def test_calibration_undoes_overconfidence():
     assert [precision[20], recall[20]] == pytest.approx(
         [precision_score(wanted, is_flagged), recall_score(wanted, is_flagged)]
     )
+
+
+def test_the_fused_lstm_gives_the_logits_of_keras_layers():
+    from stallwise.analyses.toxicity import lstm
+    from stallwise.analyses.toxicity.classifier import Sequences
+
+    random = np.random.default_rng(0)
+    weights, lengths = lstm.untrained(random.normal(size=(30, 8)), np.zeros((4, 2))), [7, 2, 5]
+    words = random.integers(30, size=sum(lengths))
+    found = lstm.logits(weights, Sequences(np.append(words, 30), np.cumsum([0, *lengths])), np.arange(3))
+
+    def keras_states(kernel, steps):
+        # BlockLSTM has the gates in the order i, c, f, o, and adds 1 to the forget gate's bias.
+        kernel = np.hstack(np.array(np.hsplit(kernel, 4))[[0, 2, 1, 3]])
+        layer = lstm.tf.keras.layers.LSTM(lstm.UNITS, return_sequences=True)
+        layer.build((1, None, 8))
+        layer.set_weights([kernel[:8], kernel[8:], np.repeat([0, 1, 0, 0], lstm.UNITS)])
+        return layer(steps[None]).numpy()[0]
+
+    for logits, text in zip(found, np.split(words, np.cumsum(lengths)[:-1]), strict=True):
+        steps = weights.embeddings[text] * lstm.VECTOR_SCALE
+        states = np.hstack(
+            [keras_states(weights.forward_kernel, steps), keras_states(weights.backward_kernel, steps[::-1])]
+        )
+        assert logits == pytest.approx(states.max(axis=0) @ weights.output_kernel + weights.output_bias, abs=1e-5)
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ unit_tests:
   - name: a_listing_too_young_to_have_sold_is_unknown
     model: int_deal_outcomes
     given:
-      - input: source('stallwise_settings', 'settings')
+      - input: ref('stallwise', 'build_settings')
         rows: [{deal_horizon_days: 10}]
       - input: ref('stallwise', 'stg_listings')
         rows:

@@ -1,6 +1,6 @@
 {% set is_wanted %}
     exists (from {{ ref('stallwise', 'int_deal_outcomes') }} where outcome is not null)
-    and (select deals_method != 'none' from {{ source('stallwise_settings', 'settings') }})
+    and (select deals_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 {% endset %}
 
 {{ listing_features(

@@ -3,7 +3,7 @@ with listings as (
 ),
 
 settings as (
-    select * from {{ source('stallwise_settings', 'settings') }}
+    select * from {{ ref('stallwise', 'build_settings') }}
 ),
 
 coverage as (

@@ -20,4 +20,4 @@ select
     and profiles.value_count > 1
     and coalesce(attributes.is_used_for_prices, profiles.name in ('department', 'seller_pays_shipping')) as is_usable
 from profiles
-left join {{ ref('stallwise', 'listing_attributes') }} as attributes on profiles.name = attributes.attribute
+left join {{ ref('stallwise', 'int_listing_attributes') }} as attributes on profiles.name = attributes.attribute

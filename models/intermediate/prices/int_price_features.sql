@@ -1,6 +1,6 @@
 {% set is_wanted %}
     exists (from {{ ref('stallwise', 'int_priced_listings') }})
-    and (select prices_method != 'none' from {{ source('stallwise_settings', 'settings') }})
+    and (select prices_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 {% endset %}
 
 {{ listing_features('is_used_for_prices', is_wanted) }}

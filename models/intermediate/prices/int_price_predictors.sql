@@ -1,9 +1,9 @@
-{{ config(pre_hook=
-    "{{ stop_on_unknown_predictor(ref('stallwise', 'int_attribute_values'), ref('stallwise', 'stg_listings')) }}"
-) }}
+{{ config(pre_hook="{{ stop_on_unknown_predictor(
+    ref('stallwise', 'int_attribute_values'), ref('stallwise', 'stg_listings'), ref('stallwise', 'build_settings')
+) }}") }}
 
 with settings as (
-    select lower(price_predictor) as predictor from {{ source('stallwise_settings', 'settings') }}
+    select price_predictor as predictor from {{ ref('stallwise', 'build_settings') }}
 )
 
 select

@@ -3,7 +3,7 @@ select
     others.listing_number,
     fresh.listing_number as new_number,
     pairs.similarity
-from {{ ref('stallwise', 'similar_listings') }} as pairs
+from {{ ref('stallwise', 'int_similar_listings') }} as pairs
 inner join {{ ref('stallwise', 'int_recommendable_listings') }} as fresh on pairs.listing_id = fresh.listing_id
 inner join
     {{ ref('stallwise', 'int_recommendable_listings') }} as others

@@ -27,7 +27,7 @@ compared as (
         is_common and sum((not is_common)::integer) over () >= 20 as is_ubiquitous
     from shops
     cross join buyers
-    cross join {{ source('stallwise_settings', 'settings') }} as settings
+    cross join {{ ref('stallwise', 'build_settings') }} as settings
     where shops.buyer_count >= settings.shop_min_buyers
 )
 

@@ -6,8 +6,9 @@ with texts as (
         listings.is_active,
         concat_ws(chr(10), listings.title, coalesce(cleaned.clean_description, listings.description)) as text
     from {{ ref('stallwise', 'int_listings') }} as listings
-    left join {{ ref('stallwise', 'clean_descriptions') }} as cleaned on listings.listing_id = cleaned.listing_id
-    where (select similar_listings_method != 'none' from {{ source('stallwise_settings', 'settings') }})
+    left join {{ ref('stallwise', 'int_clean_descriptions') }} as cleaned
+        on listings.listing_id = cleaned.listing_id
+    where (select similar_listings_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 ),
 
 keyed as (

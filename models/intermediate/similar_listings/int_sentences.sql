@@ -11,7 +11,7 @@ with split as (
     from {{ ref('stallwise', 'int_listings') }}
     where
         description is not null
-        and (select similar_listings_method != 'none' from {{ source('stallwise_settings', 'settings') }})
+        and (select similar_listings_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 ),
 
 sentences as (

@@ -13,3 +13,12 @@ models:
 
   - name: int_distinct_texts
     description: One row for each different text, with the listing that stands for its copies.
+
+  - name: int_judged_sentences
+    description: One row for each listing and sentence, with whether it is removed, and why.
+
+  - name: int_clean_descriptions
+    description: One row for each listing with a description, without its boilerplate.
+
+  - name: int_similar_listings
+    description: One row for each listing and rank. Copies of a text share its list.

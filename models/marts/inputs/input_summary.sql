@@ -1,5 +1,5 @@
 with verdicts as (
-    {% for input in input_names() %}
+    {% for input in input_layouts() %}
         select
             '{{ input }}' as input,
             file,
@@ -18,7 +18,7 @@ with verdicts as (
 
 -- Counted before any check, so that a row which staging lost or repeated shows as a difference.
 rows_read as (
-    {% for input in input_names() %}
+    {% for input in input_layouts() %}
         select
             '{{ input }}' as input,
             file,

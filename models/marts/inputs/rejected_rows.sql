@@ -1,4 +1,4 @@
-{% for input in input_names() %}
+{% for input in input_layouts() %}
     select
         '{{ input }}' as input,
         checked.file,
@@ -6,7 +6,8 @@
         checked.rejection_reason as reason,
         -- Merging into an empty object drops the nulls, which the last patch makes of our own columns.
         coalesce(
-            written.raw, json_merge_patch('{}', to_json(written), '{"file": null, "line": null}')::varchar
+            written.raw,
+            json_merge_patch('{}', to_json(written), '{"file": null, "line": null, "preset_scale": null}')::varchar
         ) as raw
     from {{ ref('stallwise', 'checked_' ~ input) }} as checked
     inner join

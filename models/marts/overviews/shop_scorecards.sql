@@ -26,7 +26,7 @@ listings as (
         median(price) as median_price,
         avg((price_position = 'under')::integer) as underpriced_share,
         avg((price_position = 'over')::integer) as overpriced_share,
-        avg(deal_probability) as mean_deal_probability,
+        avg(deal_probability order by listing_id) as mean_deal_probability,
         sum(comment_count)::bigint as comment_count,
         sum(flagged_comment_count)::bigint as flagged_comment_count,
         sum(recommended_count)::bigint as recommended_count

@@ -1,4 +1,7 @@
-{{ config(post_hook="{{ create_price_what_if(adapter.quote(this.schema)) }}") }}
+{{ config(
+    post_hook="{{ create_price_what_if(adapter.quote(this.schema)) }}",
+    meta={'stored_macro': 'create_price_what_if'}
+) }}
 
 select
     terms.formula,

@@ -1,5 +1,3 @@
-{{ config(pre_hook="{{ keep_profiles(ref('stallwise', 'int_profiles')) }}") }}
-
 with in_use as (
     select
         analysis,
@@ -7,7 +5,7 @@ with in_use as (
         model_run_id,
         concat_ws('.', analysis, part) as fit
     from {{ ref('stallwise', 'model_runs') }}
-    where is_latest and model_run_id in (select kept.run_id from {{ source('stallwise_state', 'profiles') }} as kept)
+    where is_latest and model_run_id in (select kept.run_id from {{ ref('stallwise', 'profiles_at_fit') }} as kept)
 ),
 
 bins as (
@@ -18,7 +16,7 @@ bins as (
         kept.row_count as then_count,
         0 as now_count
     from in_use
-    inner join {{ source('stallwise_state', 'profiles') }} as kept on in_use.model_run_id = kept.run_id
+    inner join {{ ref('stallwise', 'profiles_at_fit') }} as kept on in_use.model_run_id = kept.run_id
     union all
     select
         fit,
@@ -66,6 +64,6 @@ select
     compared.rows_now = 0 or compared.stability_index > settings.max_drift + compared.by_chance as has_drifted
 from compared
 inner join in_use on compared.fit = in_use.fit
-cross join {{ source('stallwise_settings', 'settings') }} as settings
+cross join {{ ref('stallwise', 'build_settings') }} as settings
 where compared.rows_at_fit > 0
 order by compared.stability_index desc, compared.fit asc, compared.column_name asc

@@ -1,4 +1,4 @@
 {{ config(materialized='view') }}
 {{ after_every_fit() }}
 
-{{ current_metrics() }}
+select * from {{ source('stallwise_state', 'current_metrics').include(database=false) }}

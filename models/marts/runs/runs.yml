@@ -58,10 +58,16 @@ models:
         description: A hash of the rows that the fit read.
       - name: format_version
         data_type: integer
-        description: The format of its stored model.
+        description: The format of the warehouse at the time of the run.
       - name: library_versions
         data_type: varchar
         description: The libraries that fitted it, as JSON.
+      - name: model_version
+        data_type: integer
+        description: The version of the analysis's stored model. A release scores only with its own.
+      - name: plan
+        data_type: varchar
+        description: The algorithms and samples that the size of the data led this run's fit to use, as JSON.
 
   - name: model_metrics
     description: >-

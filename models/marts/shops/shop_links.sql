@@ -1,4 +1,7 @@
-{{ config(post_hook="{{ create_shop_chain(adapter.quote(this.schema)) }}") }}
+{{ config(
+    post_hook="{{ create_shop_chain(adapter.quote(this.schema)) }}",
+    meta={'stored_macro': 'create_shop_chain'}
+) }}
 
 with both_ways as (
     select

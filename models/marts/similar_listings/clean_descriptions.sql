@@ -1,9 +1,1 @@
-select
-    listing_id,
-    array_to_string(
-        list_transform(list_sort(list((position, sentence)) filter (where not is_removed)), lambda entry: entry[2]), ' '
-    ) as clean_description,
-    count(*) filter (where is_removed) as sentences_removed,
-    coalesce(sum(length(sentence)) filter (where is_removed), 0) / sum(length(sentence)) as share_removed
-from {{ ref('stallwise', 'description_sentences') }}
-group by listing_id
+select * from {{ ref('stallwise', 'int_clean_descriptions') }}

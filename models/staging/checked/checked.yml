@@ -44,7 +44,7 @@ unit_tests:
   - name: half_stars_in_the_data_set_the_step
     model: rating_scale
     given:
-      - input: source('stallwise_settings', 'settings')
+      - input: ref('stallwise', 'build_settings')
         rows: [{rating_min: 1, rating_max: 5}]
       - input: ref('stallwise', 'raw_ratings')
         rows: [{rating: "4"}, {rating: "3.5"}]

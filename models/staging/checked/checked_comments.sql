@@ -1,16 +1,14 @@
 {{ config(materialized='view') }}
 
 with settings as (
-    select toxicity_labels from {{ source('stallwise_settings', 'settings') }}
+    select toxicity_labels from {{ ref('stallwise', 'build_settings') }}
 ),
 
 typed as not materialized (
     select
-        {{ typed_columns(text=['comment_id', 'text', 'listing_id', 'user_id'], timestamps=['posted_at']) }},
-        list_filter(
-            map_entries(other_columns),
-            lambda entry: list_contains(list_transform(toxicity_labels, lambda label: lower(label)), entry.key)
-        ) as written_labels
+        {{ typed_columns('comments') }},
+        list_filter(map_entries(other_columns), lambda entry: list_contains(toxicity_labels, entry.key))
+            as written_labels
     from {{ ref('stallwise', 'raw_comments') }}
     cross join settings
 ),

@@ -1,7 +1,7 @@
 {{ config(materialized='view') }}
 
 with typed as not materialized (
-    select {{ typed_columns(text=['listing_id', 'description']) }}
+    select {{ typed_columns('descriptions') }}
     from {{ ref('stallwise', 'raw_descriptions') }}
 ),
 

@@ -2,13 +2,7 @@
 
 with typed as not materialized (
     select
-        {{ typed_columns(
-            text=['listing_id', 'shop_id', 'product_id', 'title', 'description', 'category', 'currency'],
-            numbers=['price'],
-            shares=['deal_outcome'],
-            booleans=['seller_pays_shipping', 'is_active'],
-            timestamps=['listed_at', 'sold_at']
-        ) }},
+        {{ typed_columns('listings') }},
         other_columns
     from {{ ref('stallwise', 'raw_listings') }}
 ),

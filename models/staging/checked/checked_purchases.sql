@@ -1,10 +1,5 @@
 with typed as (
-    select
-        {{ typed_columns(
-            text=['user_id', 'shop_id', 'listing_id', 'order_id', 'status'],
-            numbers=['quantity', 'amount'],
-            timestamps=['purchased_at']
-        ) }}
+    select {{ typed_columns('purchases') }}
     from {{ ref('stallwise', 'raw_purchases') }}
 ),
 

@@ -1,10 +1,6 @@
 with typed as (
     select
-        {{ typed_columns(
-            text=['rating_id', 'listing_id', 'shop_id', 'user_id'],
-            numbers=['rating', 'count'],
-            timestamps=['rated_at']
-        ) }},
+        {{ typed_columns('ratings') }},
         list_transform(map_entries(other_columns), lambda entry: {
             'rating': entry.key::double,
             'count': case when {{ as_text('entry.value') }} is null then 0 else {{ as_number('entry.value') }} end

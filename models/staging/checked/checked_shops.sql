@@ -1,5 +1,5 @@
 with typed as (
-    select {{ typed_columns(text=['shop_id', 'name']) }}
+    select {{ typed_columns('shops') }}
     from {{ ref('stallwise', 'raw_shops') }}
 ),
 

@@ -1,5 +1,17 @@
-with settings as (
-    select * from {{ source('stallwise_settings', 'settings') }}
+with preset as (
+    select
+        min(preset_scale[1]) as rating_min,
+        max(preset_scale[2]) as rating_max
+    from {{ ref('stallwise', 'raw_ratings') }}
+),
+
+settings as (
+    select
+        coalesce(preset.rating_min, given.rating_min) as rating_min,
+        coalesce(preset.rating_max, given.rating_max) as rating_max,
+        given.rating_step
+    from {{ ref('stallwise', 'build_settings') }} as given
+    cross join preset
 ),
 
 given as (

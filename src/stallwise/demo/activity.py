@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from stallwise.arrays import Integers
 from stallwise.demo.catalog import Catalog, fill
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words
+from stallwise.numerics.arrays import Integers
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from stallwise.arrays import Floats, Integers
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words, zipf
+from stallwise.numerics.arrays import Floats, Integers
 
 # On ln(price).
 SHIPPING_EFFECT = 0.25

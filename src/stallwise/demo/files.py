@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow.csv
 import pyarrow.parquet
 
-from stallwise.cache import cached_folder
 from stallwise.demo.activity import make_activity
 from stallwise.demo.catalog import make_catalog
+from stallwise.runtime.cache import cached_folder
 
 WRITERS = {"csv": pyarrow.csv.write_csv, "parquet": pyarrow.parquet.write_table}
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
 
-from stallwise.arrays import Floats, Integers
+from stallwise.numerics.arrays import Floats, Integers
 
 START = np.datetime64("2025-01-01T00:00:00")
 DAY = 86_400

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from stallwise.errors import UserError
 from stallwise.inputs.formats import MAX_ROW_BYTES, FileRows, exact_path
 from stallwise.inputs.layout import HeaderMatcher
 from stallwise.inputs.text_files import PlainText
-from stallwise.warehouse import Session, literal
+from stallwise.runtime.database import Session, literal
+from stallwise.runtime.errors import UserError
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50

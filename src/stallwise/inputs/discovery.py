@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from stallwise.errors import UserError
 from stallwise.inputs.layout import LAYOUTS
-from stallwise.warehouse import Settings
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.project import Settings
 
 FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".xlsx": "workbook"}
 FORMATS |= dict.fromkeys([".csv", ".tsv", ".txt", ".dat"], "delimited")

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import duckdb
 
-from stallwise.errors import UserError
 from stallwise.inputs.delimited import Dialect, read_delimited
 from stallwise.inputs.discovery import name_and_format
 from stallwise.inputs.formats import FileRows, exact_path, read_jsonl, read_typed
 from stallwise.inputs.layout import HeaderMatcher
 from stallwise.inputs.text_files import plain_text
 from stallwise.inputs.workbook import sheet_as_csv
-from stallwise.warehouse import Session
+from stallwise.runtime.database import Session
+from stallwise.runtime.errors import UserError
 
 _table_numbers = count()
 

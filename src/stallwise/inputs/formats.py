@@ -4,8 +4,8 @@ import glob
 from dataclasses import dataclass
 from pathlib import Path
 
-from stallwise.errors import UserError
-from stallwise.warehouse import Session, literal
+from stallwise.runtime.database import Session, literal
+from stallwise.runtime.errors import UserError
 
 MAX_ROW_BYTES = 16 * 2**20
 _CELLS = "columns('^c[0-9]+$')"
@@ -23,6 +23,8 @@ class FileRows:
     can_leave_out: bool = False
     # Whether the file has been read to its end, so that the query cannot fail on it.
     is_loaded: bool = True
+    # The lowest and the highest rating, where a preset reads them off the file.
+    rating_scale: tuple[float, float] | None = None
 
     def text(self) -> str:
         return (

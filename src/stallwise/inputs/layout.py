@@ -1,14 +1,16 @@
 """The columns of the six inputs, and how a file's headers are matched to them."""
 
+import ast
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from stallwise.errors import UserError
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.project import project_folder
 
-Kind = Literal["id", "text", "number", "date", "other"]
+Kind = Literal["id", "text", "number", "share", "boolean", "timestamp", "other"]
 
 AVERAGES = "the ratings are averages, not votes"
 _AVERAGE_COLUMN = re.compile(
@@ -26,48 +28,21 @@ class Layout:
     keeps_other_columns: bool = False
 
 
-def _columns(ids: str, text: str = "", numbers: str = "", dates: str = "") -> dict[str, Kind]:
-    kinds: dict[Kind, str] = {"id": ids, "text": text, "number": numbers, "date": dates}
-    return {name: kind for kind, names in kinds.items() for name in names.split()}
+def _declared_layouts() -> dict[str, Layout]:
+    """The macro input_layouts returns one literal, which Jinja and Python read alike."""
+    macro = (project_folder() / "macros/staging/input_layouts.sql").read_text(encoding="utf-8")
+    declared = ast.literal_eval(macro.partition("return(")[2].rpartition(")")[0])
+    return {
+        name: Layout(name, layout["columns"], layout["required"], layout.get("other_columns") == "kept")
+        for name, layout in declared.items()
+    }
 
 
-LAYOUTS = {
-    layout.name: layout
-    for layout in (
-        Layout(
-            "listings",
-            _columns(
-                "listing_id shop_id product_id",
-                text="title description category currency seller_pays_shipping is_active",
-                numbers="price deal_outcome",
-                dates="listed_at sold_at",
-            ),
-            required=[["listing_id"]],
-            keeps_other_columns=True,
-        ),
-        Layout("descriptions", _columns("listing_id", text="description"), required=[["listing_id"], ["description"]]),
-        Layout(
-            "ratings",
-            _columns("rating_id listing_id shop_id user_id", numbers="rating count", dates="rated_at"),
-            required=[["listing_id", "shop_id"], ["rating"]],
-        ),
-        Layout(
-            "purchases",
-            _columns("user_id shop_id listing_id order_id", "status", numbers="quantity amount", dates="purchased_at"),
-            required=[["user_id"], ["shop_id", "listing_id"]],
-        ),
-        Layout(
-            "comments",
-            _columns("comment_id listing_id user_id", text="text", dates="posted_at"),
-            required=[["comment_id"], ["text"]],
-            keeps_other_columns=True,
-        ),
-        Layout("shops", _columns("shop_id", text="name"), required=[["shop_id"]]),
-    )
-}
+LAYOUTS = _declared_layouts()
 
 
 def snake_case(header: str) -> str:
+    """The one normal form of a header, and of a setting that names one."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
 
 

@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from stallwise.errors import UserError
+import yaml
+
 from stallwise.inputs.delimited import Dialect
 from stallwise.inputs.discovery import matching_files
 from stallwise.inputs.files import InputFile, naming, read_file
 from stallwise.inputs.formats import FileRows
 from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Layout, snake_case
-from stallwise.warehouse import Session, Settings, literal, quoted
+from stallwise.runtime.database import Session, literal, quoted
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.project import Settings
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,21 @@ class Preset:
         return [self.inputs[name]["from"], *self.inputs[name].get("joins", [])]
 
 
+def load_preset(name: str, folder: Path) -> dict[str, Any]:
+    """The content of NAME.yml in the folder, or of a user's own file."""
+    path = Path(name).expanduser() if name.endswith((".yml", ".yaml")) else folder / f"{name}.yml"
+    if not path.is_file():
+        known = ", ".join(sorted(file.stem for file in folder.glob("*.yml")))
+        raise UserError(f"There is no preset {name}. Give the path of a .yml file, or one of: {known}.")
+    with suppress(yaml.YAMLError):
+        preset = yaml.safe_load(path.read_bytes())
+        if isinstance(preset, dict) and all(isinstance(preset.get(key), dict) for key in ("sources", "inputs")):
+            return preset
+    raise UserError(f"The preset {name} is not YAML with `sources` and `inputs`. See docs/presets.md.")
+
+
 def read_preset(settings: Settings) -> Preset:
-    """The preset that the start hook read, or an empty one."""
+    """The preset of this build, or an empty one."""
     written = json.loads(settings["preset_definition"] or "{}")
     preset = Preset(settings["preset"], written.get("sources") or {}, written.get("inputs") or {})
     for name, mapping in preset.inputs.items():
@@ -92,13 +109,12 @@ class PresetReader:
         headers = [name for name in self._session.table("preset_rows").columns if name not in ("line", "left_out")]
         left_out = "left_out" if "left_out" in self._session.table("preset_rows").columns else "null::varchar"
         columns = ", ".join(f"{quoted(name)} as c{position}" for position, name in enumerate(headers))
-        if "scale" in mapping:
-            self._set_scale(mapping["scale"])
+        scale = self._rating_scale(mapping["scale"]) if "scale" in mapping else None
         query = f"""
             select line, {left_out} as left_out, {columns} from preset_rows
             union all by name select line, parse_error, raw from ({rows.query}) where parse_error is not null
         """
-        return replace(rows, query=query, headers=headers, can_leave_out=True)
+        return replace(rows, query=query, headers=headers, can_leave_out=True, rating_scale=scale)
 
     def _read(self, file: InputFile) -> FileRows:
         source = self._preset.sources[str(file.source)]
@@ -125,9 +141,11 @@ class PresetReader:
     def _show(self, source: str, query: str) -> None:
         self._session.execute(f"create or replace temp view {quoted(source)} as {query}")
 
-    def _set_scale(self, query: str) -> None:
+    def _rating_scale(self, query: str) -> tuple[float, float]:
         """For a layout that several publishers use with different scales. The user's own settings stand."""
         [ends] = self._session.sql(query).fetchall()
-        for name, value in zip(("rating_min", "rating_max"), ends, strict=True):
-            if name not in self._settings["given_settings"]:
-                self._session.execute(f"update stallwise_state.settings set {name} = ?", [value])
+        low, high = (
+            float(self._settings[name] if name in self._settings["given_settings"] else found)
+            for name, found in zip(("rating_min", "rating_max"), ends, strict=True)
+        )
+        return low, high

@@ -4,17 +4,20 @@ from stallwise.inputs.files import InputFile, naming, read_file
 from stallwise.inputs.formats import FileRows
 from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Match
 from stallwise.inputs.presets import PresetReader
-from stallwise.inputs.spelling import Speller
-from stallwise.progress import log, step
-from stallwise.warehouse import Relation, Session, Settings, literal, plain_errors, quoted, read_settings
+from stallwise.inputs.values import ValueParser
+from stallwise.runtime.database import Relation, Session, literal, quoted
+from stallwise.runtime.errors import plain_errors
+from stallwise.runtime.progress import log, step
+from stallwise.runtime.project import Settings
 
 
-def read_input(session: Session, input_files: Relation, name: str) -> Relation:
+def read_input(session: Session, settings: Settings, input_files: Relation, name: str) -> Relation:
     """The input's rows. An input with no files gives no rows, in the same columns."""
-    settings, layout = read_settings(session), LAYOUTS[name]
+    layout = LAYOUTS[name]
     files = [InputFile(**row) for row in input_files.to_arrow_table().to_pylist()]
     columns = "".join(f", {quoted(column)} varchar" for column in ("parse_error", "raw", "left_out", *layout.columns))
     columns += ", other_columns map(varchar, varchar)" if layout.keeps_other_columns or name == "ratings" else ""
+    columns += ", preset_scale double[]" if name == "ratings" else ""
     session.execute(f"create temp table raw_rows (file varchar, line bigint{columns})")
     with plain_errors(), step(f"Reading {name}"):
         labels = settings["toxicity_labels"] if name == "comments" else []
@@ -47,12 +50,12 @@ def _in_layout(session: Session, rows: FileRows, matcher: HeaderMatcher, file: s
     log.debug("%s in %s: %s", matcher.layout.name, file, _describe(match, rows.headers))
     source = session.sql(rows.query)
     types = dict(zip(source.columns, map(str, source.types), strict=True))
-    speller = Speller(session, rows.text(), file, settings, rows.has_decimal_points)
+    parser = ValueParser(session, rows.text(), file, settings, rows.has_decimal_points)
 
     def as_text(position: int, name: str, kind: Kind) -> str:
         column = f"c{position}"
-        is_typed_number = kind in ("number", "other") and types[column] != "VARCHAR"
-        return column if is_typed_number else speller.respelled(column, name, kind)
+        is_typed_number = kind in ("number", "share", "other") and types[column] != "VARCHAR"
+        return column if is_typed_number else parser.normalised(column, name, kind)
 
     kinds = matcher.layout.columns
     columns = [f"{as_text(at, name, kinds[name])} as {quoted(name)}" for name, at in match.known.items()]
@@ -60,6 +63,8 @@ def _in_layout(session: Session, rows: FileRows, matcher: HeaderMatcher, file: s
         keys = ", ".join(map(literal, match.others))
         values = ", ".join(as_text(position, name, "other") for name, position in match.others.items())
         columns.append(f"map([{keys}]::varchar[], [{values}]::varchar[]) as other_columns")
+    if rows.rating_scale:
+        columns.append(f"{list(rows.rating_scale)}::double[] as preset_scale")
     left_out = "left_out" if rows.can_leave_out else "null::varchar"
     return f"""
         select

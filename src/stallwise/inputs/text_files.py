@@ -11,8 +11,8 @@ import chardet
 import numpy as np
 import pyarrow as pa
 
-from stallwise.errors import UserError
 from stallwise.inputs.discovery import COMPRESSIONS, zip_members
+from stallwise.runtime.errors import UserError
 
 # What Windows and spreadsheets write. Among all the encodings there are, a short sample fits too many.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp932")

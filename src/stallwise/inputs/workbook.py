@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from stallwise.errors import UserError
 from stallwise.inputs.delimited import HEADER_SEARCH_LINES
 from stallwise.inputs.layout import HeaderMatcher, snake_case
 from stallwise.inputs.text_files import PlainText, refuse_if_overpacked
+from stallwise.runtime.errors import UserError
 
 
 def sheet_as_csv(path: Path, matcher: HeaderMatcher, scratch: Path) -> PlainText:

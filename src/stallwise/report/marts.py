@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stallwise.warehouse import Session
+from stallwise.runtime.database import Session
 
 Row = dict[str, Any]
 

@@ -9,7 +9,6 @@ from typing import Any
 import duckdb
 import jinja2
 
-from stallwise.errors import UserError
 from stallwise.report.blocks import PALETTE, Content
 from stallwise.report.marts import Marts
 from stallwise.report.sections import (
@@ -22,6 +21,7 @@ from stallwise.report.sections import (
     similar_listings,
     toxicity,
 )
+from stallwise.runtime.errors import UserError
 
 METRICS = {
     "rmse": "Typical error (RMSE)",

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stallwise.arrays import Floats, positions
+from stallwise.numerics.arrays import Floats, positions
 from stallwise.text.tokens import Tokens
 
 # The stop words of any language are its commonest ones.

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from stallwise.arrays import Floats
-from stallwise.parallel import in_parallel
-from stallwise.text.pretrained import cached_vectors, equal_lengths, file_key, model_file
-from stallwise.warehouse import Session
+from stallwise.numerics.arrays import Floats
+from stallwise.runtime.onnx_session import onnx_session
+from stallwise.runtime.parallel import in_parallel
+from stallwise.text.pretrained import VectorStore, cached_vectors, equal_lengths, file_key, model_file
 
 # The default of the setting text_encoder. Any other is trusted with any language.
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -16,14 +16,13 @@ MAX_TOKENS, BATCH_TOKENS = 128, 512
 
 
 class Encoder:
-    def __init__(self, session: Session, model: str) -> None:
-        self._session = session
+    def __init__(self, model: str) -> None:
         self._network_file = model_file(model, "onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
         self._tokenizer_file = model_file(model, "tokenizer.json")
 
-    def encode(self, texts: list[str], is_all: bool) -> Floats:
+    def encode(self, texts: list[str], store: VectorStore, is_all: bool) -> Floats:
         key = f"encoder/{file_key(self._network_file)}"
-        return cached_vectors(self._session, key, texts, self._mean_states, "Encoding listings", is_all)
+        return cached_vectors(store, key, texts, self._mean_states, "Encoding listings", is_all)
 
     def _mean_states(self, texts: list[str]) -> Floats:
         network, names = self._network, [given.name for given in self._network.get_inputs()]
@@ -38,12 +37,7 @@ class Encoder:
 
     @cached_property
     def _network(self) -> Any:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # Batches go to the cores whole.
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        return onnxruntime.InferenceSession(str(self._network_file), options, providers=["CPUExecutionProvider"])
+        return onnx_session(str(self._network_file))
 
     @cached_property
     def _tokenizer(self) -> Any:

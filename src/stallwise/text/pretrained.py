@@ -1,17 +1,17 @@
-"""Pretrained models' files, and their answers, which are kept by text so that none is computed twice."""
+"""Pretrained models' files, and their outputs, which are kept by text so that none is computed twice."""
 
 import hashlib
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from stallwise.arrays import Floats, Integers, as_column, dense_rows, positions
-from stallwise.errors import UserError
-from stallwise.progress import REPEAT_SECONDS, log, step
-from stallwise.warehouse import Session, state_transaction
+from stallwise.numerics.arrays import Floats, Integers, as_column, dense_rows, positions
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.progress import REPEAT_SECONDS, log, step
 
 # What is computed is saved after each so many texts, so that an interrupted build loses little.
 SAVED_TEXTS = 512
@@ -19,6 +19,17 @@ SAVED_TEXTS = 512
 
 class Unreachable(UserError):
     """The model is not on this machine, and cannot be fetched."""
+
+
+class VectorStore(Protocol):
+    """Outputs by key and by the hash of a text. A key is purpose/model, and a table has text_hash and vector."""
+
+    def find(self, key: str, hashes: pa.Array) -> pa.Table: ...
+
+    def save(self, key: str, vectors: pa.Table) -> None: ...
+
+    def keep_only(self, key: str, hashes: pa.Array) -> None:
+        """Forgets every other text and model of the key's purpose."""
 
 
 def model_file(model: str, *names: str) -> Path:
@@ -58,28 +69,18 @@ def equal_lengths(token_ids: list[list[int]], most_tokens: int) -> Iterator[tupl
 
 
 def cached_vectors(
-    session: Session,
+    store: VectorStore,
     key: str,
     texts: list[str],
     compute: Callable[[list[str]], Floats],
     doing: str,
     is_all: bool = True,
 ) -> Floats:
-    """`key` is purpose/model. With `is_all`, what else is kept for that purpose is forgotten."""
+    """Computes only those that the store lacks. `is_all` says that it need keep no others."""
     hashes = pa.array([hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts], pa.string())
-    with state_transaction(session) as state:
-        state.register("wanted", pa.table({"text_hash": hashes}))
-        if is_all:
-            state.execute(
-                "delete from stallwise_state.text_vectors where split_part(model, '/', 1) = split_part($1, '/', 1) "
-                "and (model != $1 or text_hash not in (from wanted))",
-                [key],
-            )
-        query = (
-            "select text_hash, vector from stallwise_state.text_vectors semi join wanted using (text_hash) where "
-            "model = ?"
-        )
-        tables = [state.sql(query, params=[key]).to_arrow_table()]
+    if is_all:
+        store.keep_only(key, hashes)
+    tables = [store.find(key, hashes)]
     first = np.unique(positions(hashes, hashes))
     missing = first[positions(hashes.take(first), tables[0]["text_hash"]) < 0]
     # Texts of like length share a batch. The parts are taken in a mixed order, which makes the estimate fair.
@@ -90,9 +91,7 @@ def cached_vectors(
         vectors = compute([texts[row] for row in parts[at]]).astype(np.float32)
         computed = pa.table({"text_hash": hashes.take(parts[at]), "vector": as_column(vectors)})
         tables.append(computed.cast(tables[0].schema))
-        with state_transaction(session) as state:
-            state.register("computed", tables[-1])
-            state.execute("insert into stallwise_state.text_vectors select ?, * from computed", [key])
+        store.save(key, tables[-1])
         if (now := time.monotonic()) - reported > REPEAT_SECONDS / 2 and done < len(parts):
             reported, minutes = now, (now - started) * (len(parts) / done - 1) / 60
             log.info(

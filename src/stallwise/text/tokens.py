@@ -1,6 +1,4 @@
-"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling, not for
-each text.
-"""
+"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.arrays import Floats, Integers, spans
+from stallwise.numerics.arrays import Floats, Integers, spans
 
 # A listing's sense is in its first pages, and one pasted book must not set the cost.
 MAX_CHARACTERS = 10_000
@@ -57,7 +55,10 @@ def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
         texts = pc.utf8_slice_codeunits(texts, 0, MAX_CHARACTERS)
     written = _split(texts)
     lowered = pc.utf8_lower(pc.utf8_normalize(written.spellings, "NFKC")).dictionary_encode()
-    chunks = Stream(lowered.dictionary, lowered.indices.to_numpy()[written.ids], written.offsets)
+    # In alphabetical order, a text's chunks are summed in the same order whatever other texts are in its batch.
+    order = pc.sort_indices(lowered.dictionary).to_numpy()
+    numbers = np.argsort(order).astype(np.int32)[lowered.indices.to_numpy()]
+    chunks = Stream(lowered.dictionary.take(order), numbers[written.ids], written.offsets)
 
     spaced = pc.replace_substring_regex(chunks.spellings, r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}", " ")
     within = _split(pc.replace_substring_regex(spaced, _SINGLES, r" \0 "))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from stallwise.ratings.posterior import probability_below
+from stallwise.analyses.ratings.posterior import probability_below
 from stallwise.report.blocks import GREY, ORANGE, TEAL, Chart, Content, line, plain, sampled, short
 from stallwise.report.marts import Marts, Row
 

@@ -1,0 +1,57 @@
+with profiles as (
+    select
+        *,
+        regexp_matches(attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
+        case when number_share < 0.95 or (is_named_id and value_count > 20) then 'label' else 'number' end as kind
+    from {{ ref('stallwise', 'int_attribute_profiles') }}
+),
+
+judged as (
+    select
+        *,
+        case
+            when address_share > 0.5 then 'it holds web addresses'
+            when date_share > 0.5 then 'it holds dates, which may lie after the sale'
+            when regexp_matches(attribute, '(^|_)(sold|sales?|buyers?|purchased?s?|orders?)(_|$)|^status$')
+                then 'its name suggests that it is known only after a sale'
+            when listing_count < 20 then null
+            when is_everywhere and value_count = 1 then 'every listing has the same value'
+            when is_named_id and value_count > 0.5 * listing_count then 'it is an id'
+            when kind = 'label' and value_count > 0.8 * listing_count then 'nearly every listing has a text of its own'
+            when kind = 'number' and is_whole and value_count = listing_count
+                then 'every listing has a whole number of its own, like an id'
+        end as flaw,
+        case when outcome_share > 0.95 then 'it gives the outcome away' end as deal_leak,
+        case
+            when regexp_matches(attribute, 'price|revenue') then 'its name suggests that it follows from the price'
+            when price_ratio_spread < 0.2 then 'it is nearly a fixed multiple of the price'
+        end as price_leak
+    from profiles
+),
+
+decided as (
+    select
+        {% for target in ['deal', 'price'] %}
+            case
+                when list_contains(settings.exclude_attributes, judged.attribute) then 'named in exclude_attributes'
+                when list_contains(settings.include_attributes, judged.attribute) then null
+                when list_contains(settings.{{ target }}_attributes, judged.attribute) then null
+                when settings.{{ target }}_attributes is not null then 'not named in {{ target }}_attributes'
+                else coalesce(judged.flaw, judged.{{ target }}_leak)
+            end as {{ target }}_reason,
+        {% endfor %}
+        judged.*
+    from judged
+    cross join {{ ref('stallwise', 'build_settings') }} as settings
+)
+
+select
+    attribute,
+    kind,
+    listing_count,
+    value_count,
+    deal_reason is null as is_used,
+    deal_reason as reason,
+    price_reason is null as is_used_for_prices,
+    price_reason as prices_reason
+from decided

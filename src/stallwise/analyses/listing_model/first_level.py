@@ -1,0 +1,86 @@
+"""The first level of the stack: each fold's ridge regression and target encoding, which give the trees' columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stallwise.analyses.listing_model.features import Encoding, Features
+from stallwise.analyses.listing_model.plan import ListingPlan
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
+from stallwise.numerics.solvers import ridge_path, solve_ridges
+
+PENALTIES = np.array([0.3, 1.0, 3.0, 10.0, 30.0, 100.0])
+# A rarer level is a missing value to the trees' categorical splits.
+MIN_LEVEL_ROWS = 10
+
+
+@dataclass(frozen=True)
+class ColumnLayout:
+    """Where each group stands among the trees' columns. The first three have one for each categorical feature."""
+
+    codes: Integers
+    target_means: Integers
+    level_counts: Integers
+    numbers: Integers
+    # The ridge's prediction from the title and from the description, and its whole prediction.
+    ridge_by_text: Integers
+    ridge: Integers
+
+    @classmethod
+    def of(cls, encoding: Encoding) -> "ColumnLayout":
+        ends = np.cumsum([*[len(encoding.categorical_names)] * 3, len(encoding.number_names), 2, 1])
+        return cls(*np.split(np.arange(ends[-1]), ends[:-1]))
+
+
+@dataclass(frozen=True)
+class FirstLevel:
+    """Each array has a column for each fold, which was fitted without that fold."""
+
+    penalty: float
+    coefficients: Floats
+    # For each level of a categorical feature, the sum of its listings' targets, and their number.
+    target_sums: Floats
+    level_counts: Floats
+
+    def ridge_predictions(self, features: Features) -> list[Floats]:
+        """From the title, from the description, and in all: each listings by folds."""
+        title_words, words, title_ngrams, ngrams, *others = features.design().by_block(self.coefficients)
+        return [title_words + title_ngrams, words + ngrams, title_words + title_ngrams + words + ngrams + sum(others)]
+
+    def tree_columns(
+        self, encoding: Encoding, features: Features, ridge: list[Floats], rows: Integers, folds: Integers
+    ) -> Floats:
+        """In the order of ColumnLayout, for these rows, each by its own fold."""
+        levels, keys = features.levels[rows], encoding.levels["key"]
+        sizes = np.append(encoding.levels["count_all"].to_numpy(), 0)[levels]
+        codes = np.where(sizes >= MIN_LEVEL_ROWS, levels - positions(keys.unique(), keys), np.nan)
+        sums, counts = (each[levels, folds[:, None]] * (levels >= 0) for each in (self.target_sums, self.level_counts))
+        # The target encoding is shrunk toward the overall mean by a prior of one listing.
+        groups = [codes, sums / (counts + 1), counts, features.numbers[rows]]
+        return np.concatenate([*groups, *(part[rows, folds, None] for part in ridge)], axis=1, dtype=np.float32)
+
+
+def fit_first_level(
+    features: Features, targets: Floats, folds: Integers, is_test: Booleans, plan: ListingPlan
+) -> FirstLevel:
+    """`targets` are centred."""
+    is_seen = folds[:, None] != np.arange(folds.max() + 1)
+    penalty = _best_penalty(features, targets, folds, penalty_rows(is_test, plan))
+    return FirstLevel(
+        penalty=penalty,
+        coefficients=solve_ridges(features.design(), targets, is_seen, penalty, plan.ridge_tolerance),
+        target_sums=features.one_hot.transposed_times(is_seen * targets[:, None].astype(np.float32)),
+        level_counts=features.one_hot.transposed_times(is_seen.astype(np.float32)),
+    )
+
+
+def penalty_rows(is_test: Booleans, plan: ListingPlan) -> Integers:
+    """A sample will do, since the best penalty hardly moves with the number of rows."""
+    before_test = np.flatnonzero(~is_test)
+    return before_test[:: 1 + len(before_test) // plan.penalty_rows]
+
+
+def _best_penalty(features: Features, targets: Floats, folds: Integers, rows: Integers) -> float:
+    is_validation = folds[rows] % 4 == 0
+    predictions = ridge_path(features.design().rows(rows).compacted(), targets[rows], ~is_validation, PENALTIES)
+    return float(PENALTIES[np.argmin(np.sum((predictions - targets[rows, None])[is_validation] ** 2, axis=0))])

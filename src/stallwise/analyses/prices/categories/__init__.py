@@ -1,0 +1,1 @@
+"""Hierarchical models of ln(price) by category."""

@@ -1,0 +1,1 @@
+"""A price for every listing, with an interval."""

@@ -1,0 +1,142 @@
+"""Choosing how texts are compared. Nothing is learned from a target, so the choice is all that the fit stores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stallwise.analyses.similar_listings.plan import SimilarityPlan
+from stallwise.analyses.similar_listings.search import NO_SHOP, similar_texts
+from stallwise.analyses.similar_listings.space import MIXES, make_spaces
+from stallwise.numerics.arrays import Floats, Integers
+from stallwise.numerics.nearest import Search
+from stallwise.runs.analysis import Analysis, Comparison, Model
+from stallwise.runtime.database import Relation
+from stallwise.runtime.errors import TooLittleData, UserError
+from stallwise.runtime.memory import MemoryBudget
+from stallwise.text.encoder import ENGLISH_ENCODER, Encoder
+from stallwise.text.language import may_be_english
+from stallwise.text.pretrained import Unreachable
+from stallwise.text.tokens import MAX_CHARACTERS
+
+TRIAL_TEXTS, MIN_TRIAL_TEXTS, MEASURED_NEIGHBORS = 1500, 100, 5
+LANGUAGE_TEXTS, ENGLISH_SHARE = 300, 0.8
+
+
+@dataclass(frozen=True)
+class SimilarityMethod(Model):
+    version = 1
+
+    method: str
+    encoder: str | None
+
+
+@dataclass(frozen=True)
+class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
+    texts: Relation
+
+    name = "similar_listings"
+    model_type = SimilarityMethod
+    methods = tuple(MIXES)
+    baseline = "random"
+    metrics = {"category_precision_5": True}
+    # Categories are only a rough guide to likeness.
+    margin = 0.05
+    setting_names = ("text_encoder", "text_encoder_max_rows")
+
+    def read(self) -> pa.Table:
+        """A random sample, since the texts are in the order of a hash."""
+        require_memory(self.texts, self.context.memory)
+        sample = self.texts.order("text_number").limit(TRIAL_TEXTS).to_arrow_table()
+        if len(sample) < 2:
+            raise TooLittleData("fewer than two listings have a title or description of their own")
+        return sample
+
+    def plan(self, rows: pa.Table) -> SimilarityPlan:
+        """That of all the texts, which scoring follows."""
+        return SimilarityPlan.for_size(len(self.texts))
+
+    def candidates(self, rows: pa.Table, plan: SimilarityPlan) -> list[str]:
+        """Pinning a method that needs the encoder lifts these limits."""
+        if self.settings["text_encoder"] != "none" and len(self.texts) > self.settings["text_encoder_max_rows"]:
+            why_not = f"the {len(self.texts):,} texts are more than text_encoder_max_rows"
+        elif self.settings["text_encoder"] == ENGLISH_ENCODER and not _is_english(rows["text"]):
+            why_not = "it knows English only"
+        elif isinstance(self._encoder, str):
+            why_not = self._encoder
+        else:
+            return ["mixed", "words"]
+        self.context.notes.add(f"the encoder is not used, as {why_not}")
+        return ["words"]
+
+    def compare(self, rows: pa.Table, plan: SimilarityPlan, methods: list[str]) -> Comparison[SimilarityMethod]:
+        encoder = None if methods == ["words"] else self._encoder
+        if isinstance(encoder, str):
+            raise UserError(f"similar_listings_method is {methods[0]}, which needs the encoder, but {encoder}.")
+
+        def fit(method: str) -> SimilarityMethod:
+            if method != "words":
+                self.context.notes.add(f"the encoder {self.settings['text_encoder']} is used")
+            elif encoder or self.pinned_method:
+                why_not = "words alone did better" if encoder else "the method is words"
+                self.context.notes.add(f"the encoder is not used, as {why_not}")
+            return SimilarityMethod(method, None if method == "words" else self.settings["text_encoder"])
+
+        categories = codes(rows["category"])
+        if (categories >= 0).sum() < MIN_TRIAL_TEXTS or categories.max() == 0:
+            return Comparison(fit)
+        self.context.notes.sample("methods are compared", len(rows), len(self.texts), "texts")
+        precisions = self._precisions(rows["text"], categories, encoder, methods)
+        validation, test = (np.flatnonzero(categories >= 0)[half::2] for half in (0, 1))
+        return Comparison(
+            fit,
+            {method: -precisions[method][validation].mean() for method in methods},
+            {name: {"category_precision_5": found[test].mean()} for name, found in precisions.items()},
+        )
+
+    def _precisions(
+        self, texts: pa.ChunkedArray, categories: Integers, encoder: Encoder | None, methods: list[str]
+    ) -> dict[str, Floats]:
+        """For the baseline and each method, the share of each text's neighbors that are in its category."""
+        search, sizes = Search(self.context.engine), np.bincount(categories + 1)
+        embeddings = encoder.encode(texts.to_pylist(), self.context.vectors, is_all=False) if encoder else None
+        spaces = make_spaces(texts, embeddings, methods, SimilarityPlan.for_size(len(texts)), search)
+        precisions = {self.baseline: (sizes[categories + 1] - 1) / (sizes[1:].sum() - 1)}
+        for method, space in spaces.items():
+            lists = similar_texts(space, categories >= 0, np.full(len(texts), NO_SHOP), 1, search, len(texts))
+            precisions[method] = _same_category(lists, categories)
+        return precisions
+
+    @cached_property
+    def _encoder(self) -> Encoder | str:
+        """The encoder, or why there is none."""
+        if self.settings["text_encoder"] == "none":
+            return "text_encoder is none"
+        try:
+            return Encoder(self.settings["text_encoder"])
+        except Unreachable as error:
+            self.context.notes.is_provisional = True
+            return str(error)
+
+
+def require_memory(texts: Relation, memory: MemoryBudget) -> None:
+    memory.require("Finding similar listings", texts, f"2400 + 11 * least(strlen(text), {MAX_CHARACTERS})")
+
+
+def codes(values: pa.ChunkedArray) -> Integers:
+    """A number from 0 for each different value, and -1 for null."""
+    return pc.index_in(values, values.drop_null().unique()).fill_null(-1).to_numpy()
+
+
+def _is_english(texts: pa.ChunkedArray) -> bool:
+    return bool(may_be_english(texts[:LANGUAGE_TEXTS].to_pylist()).mean() >= ENGLISH_SHARE)
+
+
+def _same_category(lists: Iterable[pa.Table], categories: Integers) -> Floats:
+    found = pa.concat_tables(lists)
+    row, rank, other = (found[name].to_numpy() for name in ("row", "rank", "other"))
+    is_hit = (rank <= MEASURED_NEIGHBORS) & (categories[row] == categories[other])
+    return np.bincount(row, is_hit, len(categories)) / MEASURED_NEIGHBORS

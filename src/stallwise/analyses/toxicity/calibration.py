@@ -1,0 +1,89 @@
+"""From a method's log odds to probabilities and a threshold for each label, and how good they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from stallwise.numerics.arrays import Floats
+from stallwise.runs.analysis import Metrics
+
+# A label with fewer toxic examples than this among some rows is not measured on them, and gets the threshold 0.5.
+MIN_POSITIVES = 3
+THRESHOLDS = np.linspace(0.02, 0.98, 49)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt scaling: a slope and an intercept on each label's log odds."""
+
+    slopes: Floats
+    intercepts: Floats
+
+    def apply(self, logits: Floats) -> Floats:
+        return self.slopes * logits + self.intercepts
+
+
+def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
+    """Regularised toward leaving the log odds as they are."""
+
+    def fit(scored: Floats, actual: Floats) -> Floats:
+        def loss(line: Floats) -> float:
+            log_loss = np.logaddexp(0, (1 - 2 * actual) * (line[0] * scored + line[1])).sum()
+            return log_loss + 5 * (line[0] - 1) ** 2 + line[1] ** 2 / 2
+
+        return minimize(loss, [1.0, 0.0], bounds=[(0.1, 5), (None, None)]).x
+
+    return Calibration(*np.array([fit(*pair) for pair in known_pairs(logits, labels)]).T)
+
+
+def known_pairs(scores: Floats, labels: Floats) -> list[tuple[Floats, Floats]]:
+    return [
+        (scored[~np.isnan(actual)].astype(float), actual[~np.isnan(actual)])
+        for scored, actual in zip(scores.T, labels.T, strict=True)
+    ]
+
+
+def precision_and_recall(probabilities: Floats, actual: Floats) -> tuple[Floats, Floats]:
+    """At each of THRESHOLDS. Precision is NaN where nothing is flagged."""
+    is_flagged = probabilities[:, None] >= THRESHOLDS
+    hits, flagged = actual @ is_flagged, is_flagged.sum(axis=0)
+    return hits / np.where(flagged, flagged, np.nan), hits / max(actual.sum(), 1)
+
+
+def best_thresholds(probabilities: Floats, labels: Floats) -> Floats:
+    """Those with the best F1; among equals, the nearest to 0.5."""
+    found = []
+    for scored, actual in known_pairs(probabilities, labels):
+        precision, recall = precision_and_recall(scored, actual)
+        f1 = np.nan_to_num(2 * precision * recall / np.maximum(precision + recall, 1e-9)) * (
+            actual.sum() >= MIN_POSITIVES
+        )
+        found.append(THRESHOLDS[np.argmax(f1 - 1e-6 * np.abs(THRESHOLDS - 0.5))])
+    return np.array(found)
+
+
+def label_metrics(scores: Floats, labels: Floats) -> Floats:
+    """Each label's AUC and average precision, or NaN."""
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    return np.array(
+        [
+            [roc_auc_score(actual, scored), average_precision_score(actual, scored)]
+            if min(actual.sum(), (1 - actual).sum()) >= MIN_POSITIVES
+            else [np.nan, np.nan]
+            for scored, actual in known_pairs(scores, labels)
+        ]
+    )
+
+
+def mean_metrics(scores: Floats, labels: Floats) -> Metrics:
+    found = label_metrics(scores, labels)
+    if np.isnan(found).all():
+        return {}
+    return dict(zip(("mean_auc", "mean_average_precision"), np.nanmean(found, axis=0), strict=True))
+
+
+def log_losses(logits: Floats, labels: Floats) -> Floats:
+    """Each comment's, as a mean over all labels, of which an unknown one adds nothing."""
+    return np.where(np.isnan(labels), 0, np.logaddexp(0, (1 - 2 * np.nan_to_num(labels)) * logits)).mean(axis=1)

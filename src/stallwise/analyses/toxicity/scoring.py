@@ -1,0 +1,97 @@
+"""Each comment's probability for each label, and the tables that describe the model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from stallwise.analyses.toxicity.bert import Bert
+from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, ToxicityModel, TrainedToxicity
+from stallwise.numerics.arrays import Floats
+from stallwise.runs.scorer import Scorer, columns
+from stallwise.runtime.database import Relation
+from stallwise.text.language import may_be_english
+from stallwise.text.pretrained import cached_vectors
+
+BATCH_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class ScoreComments:
+    """The batch task."""
+
+    trained: TrainedToxicity
+    labels: pa.Table
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        return _by_label(batch, self.labels, expit(self.trained.logits(batch["text"])))
+
+
+@dataclass(frozen=True)
+class CommentScores(Scorer[ToxicityModel]):
+    comments: Relation
+
+    model_type = ToxicityModel
+    schema = columns(string="comment_id label reason", float64="probability", bool="is_flagged")
+
+    def results(self, model: ToxicityModel) -> Iterable[pa.Table]:
+        if model.trained:
+            task = ScoreComments(model.trained, model.labels)
+            return self.context.engine.map(task, self.batches(self.comments, BATCH_ROWS))
+        bert, comments = Bert(str(model.pretrained)), self.comments.order("comment_id").to_arrow_table()
+        if not len(comments):
+            return []
+
+        def compute(texts: list[str]) -> Floats:
+            found, english = np.full((len(texts), len(bert.labels)), np.nan), np.flatnonzero(may_be_english(texts))
+            if len(english):
+                found[english] = bert.probabilities([texts[row] for row in english])
+            return found
+
+        found = cached_vectors(
+            self.context.vectors, bert.key, comments["text"].to_pylist(), compute, "Scoring comments"
+        )
+        wanted = [bert.labels.index(label) for label in model.labels["label"].to_pylist()]
+        return [_by_label(comments, model.labels, found[:, wanted])]
+
+
+def _by_label(comments: pa.Table, labels: pa.Table, probabilities: Floats) -> pa.Table:
+    """One row for each comment and label."""
+    row, label = np.indices(probabilities.shape).reshape(2, -1)
+    values = probabilities.ravel().astype(float)
+    reasons = pa.array([None, "the pretrained model knows English only"])
+    return pa.table(
+        {
+            "comment_id": comments["comment_id"].take(row),
+            "label": labels["label"].take(label),
+            "probability": pa.array(values, from_pandas=True),
+            "is_flagged": values >= labels["threshold"].to_numpy()[label],
+            "reason": reasons.take(np.isnan(values).astype(np.int8)),
+        }
+    )
+
+
+class LabelSummaries(Scorer[ToxicityModel]):
+    model_type = ToxicityModel
+    schema = LABELS
+
+    def results(self, model: ToxicityModel) -> list[pa.Table]:
+        return [model.labels]
+
+
+class PrecisionRecallCurves(Scorer[ToxicityModel]):
+    model_type = ToxicityModel
+    schema = CURVES
+
+    def results(self, model: ToxicityModel) -> list[pa.Table]:
+        return [model.curves]
+
+
+class TrainingLosses(Scorer[ToxicityModel]):
+    model_type = ToxicityModel
+    schema = LOSSES
+
+    def results(self, model: ToxicityModel) -> list[pa.Table]:
+        return [model.losses]

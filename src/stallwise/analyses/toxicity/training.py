@@ -1,0 +1,85 @@
+"""Fitting the linear model and the LSTM on labelled comments."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.analyses.toxicity import word_vectors
+from stallwise.analyses.toxicity.calibration import log_losses
+from stallwise.analyses.toxicity.classifier import MIXES, Classifier, LstmWeights, Sequences, lstm_words, sequences
+from stallwise.analyses.toxicity.linear import LinearModel, fit_linear, learn_design
+from stallwise.analyses.toxicity.plan import MAX_EPOCHS, ToxicityPlan
+from stallwise.numerics.arrays import Floats, Integers
+from stallwise.runs.context import Notes
+from stallwise.text.tokens import tokenize
+
+
+class Training:
+    """The fits on one set of comments. The vocabulary and the word vectors use no label, and come from all of them."""
+
+    def __init__(
+        self, texts: pa.ChunkedArray, labels: Floats, vectors_path: str | None, plan: ToxicityPlan, notes: Notes
+    ) -> None:
+        self._labels, self._vectors_path, self._plan, self._notes = labels, vectors_path, plan, notes
+        self._tokens = tokenize(texts)
+        self._vectorizer, self._design = learn_design(self._tokens)
+        self._linear: LinearModel | None = None
+        self._lstm: LstmWeights | None = None
+        # Of the LSTM's first fit, by epoch.
+        self.losses: list[dict[str, Any]] = []
+
+    def fit(self, member: str, rows: Integers, validation: Integers | None = None) -> None:
+        """A second fit replaces the first. The LSTM's loss on the validation rows is recorded after each epoch."""
+        if member == "linear":
+            labels = np.full_like(self._labels, np.nan)
+            labels[rows] = self._labels[rows]
+            self._linear = fit_linear(self._design, labels, self._linear)
+        elif self._lstm is None or self._plan.lstm_epochs(len(rows)) == MAX_EPOCHS:
+            self._fit_lstm(rows, validation)
+
+    def logits(self, member: str, rows: Integers) -> Floats:
+        if member == "linear":
+            assert self._linear
+            return self._linear.logits(self._design.rows(rows))
+        from stallwise.analyses.toxicity import lstm
+
+        assert self._lstm
+        return lstm.logits(self._lstm, self._sequences, rows)
+
+    def classifier(self, method: str) -> Classifier:
+        linear, lstm = (
+            self._linear if "linear" in MIXES[method] else None,
+            self._lstm if "lstm" in MIXES[method] else None,
+        )
+        return Classifier(method, self._vectorizer, linear, lstm)
+
+    def _fit_lstm(self, rows: Integers, validation: Integers | None) -> None:
+        # gensim uses one core, and importing TensorFlow takes nearly as long on another.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(lambda: self._word_vectors)
+            from stallwise.analyses.toxicity import lstm
+
+        start, epochs = lstm.untrained(self._word_vectors, self._labels[rows]), self._plan.lstm_epochs(len(rows))
+        trained = lstm.train(start, self._sequences, self._labels, rows, epochs, self._plan.lstm_steps)
+        for epoch, (weights, loss) in enumerate(trained, start=1):
+            self._lstm = weights
+            if validation is not None:
+                held_out = log_losses(self.logits("lstm", validation), self._labels[validation]).mean()
+                self.losses.append({"epoch": epoch, "training_loss": loss, "validation_loss": held_out})
+
+    @cached_property
+    def _sequences(self) -> Sequences:
+        return sequences(self._vectorizer, self._tokens)
+
+    @cached_property
+    def _word_vectors(self) -> Floats:
+        words, stream, most = lstm_words(self._vectorizer), self._tokens.words, self._plan.word2vec_words
+        self._notes.sample("word vectors are trained", most, len(stream.ids), "words")
+        own = word_vectors.from_text(stream, words, most)
+        # A file's vectors come from polite text, and lack many of the words that matter here.
+        if self._vectors_path:
+            return word_vectors.combined(word_vectors.from_file(self._vectors_path, words), own)
+        return own

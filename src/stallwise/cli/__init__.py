@@ -1,0 +1,1 @@
+"""The `stallwise` command."""

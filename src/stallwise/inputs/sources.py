@@ -1,0 +1,67 @@
+"""All the files and warehouse tables that a build reads, and a fingerprint of their content."""
+
+import hashlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from stallwise.inputs.discovery import files_at_paths, files_in_folder, no_input_error
+from stallwise.inputs.files import InputFile, naming
+from stallwise.inputs.layout import LAYOUTS
+from stallwise.inputs.presets import find_preset_files, read_preset
+from stallwise.runtime.database import Relation, Session, quoted
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.project import Settings
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: list[InputFile]
+    # The folder that holds the files, or else the names of the tables.
+    location: str
+    fingerprint: str
+
+
+def find_sources(session: Session, data_dir: Path | None, settings: Settings, input_models: Relation) -> Sources:
+    tables = _tables(settings, input_models)
+    files = find_files(data_dir, settings, {table.input for table in tables})
+    if not files and not tables:
+        raise no_input_error(data_dir)
+    folders = [data_dir] if data_dir else [Path(str(file.path)).parent for file in files]
+    location = os.path.commonpath(folders) if folders else ", ".join(table.file for table in tables)
+    named = [replace(file, file=str(file.path).removeprefix(location + os.sep)) for file in files]
+    return Sources(named + tables, location, _fingerprint(session, files + tables))
+
+
+def find_files(data_dir: Path | None, settings: Settings, in_tables: set[str]) -> list[InputFile]:
+    if data_dir and not data_dir.is_dir():
+        problem = "is not a folder" if data_dir.exists() else "does not exist"
+        raise UserError(f"data_dir is {data_dir}, which {problem}.")
+    preset, own = read_preset(settings), files_at_paths(data_dir, settings)
+    mapped = [file for file in find_preset_files(preset, data_dir, own) if file.input not in in_tables]
+    taken = in_tables | {file.input for file in mapped}
+    unmapped = files_in_folder(data_dir, taken | own.keys()) | {name: own[name] for name in own.keys() - taken}
+    return mapped + [InputFile(name, path.name, str(path)) for name in sorted(unmapped) for path in unmapped[name]]
+
+
+def _tables(settings: Settings, input_models: Relation) -> list[InputFile]:
+    models = input_models.select("input, model, relation").fetchall()
+    return [InputFile(name, model, relation=relation) for name, model, relation in models] + [
+        InputFile(name, table, relation=".".join(map(quoted, table.split("."))))
+        for name in LAYOUTS
+        if (table := settings[f"{name}_table"])
+    ]
+
+
+def _fingerprint(session: Session, files: list[InputFile]) -> str:
+    combined = hashlib.sha256()
+    for file in files:
+        combined.update(file.input.encode())
+        with naming(file):
+            if file.path:
+                with Path(file.path).open("rb") as content:
+                    combined.update(hashlib.file_digest(content, "sha256").digest())
+            else:
+                total = f"select sum((md5_number(given_row::varchar) >> 64)::ubigint) from {file.relation} as given_row"
+                combined.update(str(session.sql(total).fetchall()).encode())
+    return combined.hexdigest()[:16]

@@ -1,1 +1,0 @@
-"""What every analysis shares: the method interface, held-out evaluation, the model store and the run log."""

@@ -1,0 +1,109 @@
+"""The nearest of many vectors by dot product: exactly, or for very many, approximately."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from stallwise.numerics.arrays import SEED, Floats, Integers, as_column, dense_rows, slices, unit_rows
+from stallwise.numerics.clustered_search import InvertedFile, build_index, search_clusters
+from stallwise.numerics.top_k import LIST_LENGTH, row_blocks, top_k
+from stallwise.runtime.engine import Engine, LocalEngine
+from stallwise.runtime.parallel import in_parallel, one_thread_each
+from stallwise.runtime.progress import log
+
+# Plans choose the approximate search above this.
+MAX_EXACT_ROWS = 60_000
+TRIAL_ROWS, BATCH_ROWS, BLOCK_ROWS = 2000, 32_768, 8192
+# Of the exact top ten, on the trial rows. It leaves room for the error of so small a sample.
+WANTED_RECALL = 0.96
+
+
+@dataclass(frozen=True)
+class Search:
+    """For vectors no longer than 1."""
+
+    engine: Engine = field(default_factory=LocalEngine)
+    is_exact: bool = True
+
+    def nearest(
+        self, vectors: Floats, k: int = LIST_LENGTH, among: Integers | None = None, recall: float = WANTED_RECALL
+    ) -> tuple[Integers, Floats]:
+        """For each row, the other rows of `among`, which is sorted, with the largest dot product. -inf marks no row."""
+        count = len(vectors)
+        among = np.arange(count) if among is None else among
+        k = max(min(k, len(among) - (len(among) == count)), 1)
+        if self.is_exact:
+            return self._run(FindNearest(vectors, among, k), np.arange(count))
+        trial, fresh = np.array_split(np.random.default_rng(SEED).permutation(count)[: 2 * TRIAL_ROWS], 2)
+        of_trial, of_fresh = (exact_nearest(vectors, rows, among, min(k, LIST_LENGTH))[0] for rows in (trial, fresh))
+        with one_thread_each():
+            index, clusters = build_index(vectors, among, trial, of_trial, recall)
+        log.info("Each of %d rows searches %d of %d clusters", count, index.probe_count, len(index.centres))
+        # Rows of one cluster probe the same others, so they go into a batch together.
+        columns, scores = self._run(FindNearest(vectors, among, k, index), np.argsort(clusters, kind="stable"))
+        share = (of_fresh[:, :, None] == columns[fresh, None]).any(axis=2).mean()
+        log.info("The approximate search found %.1f%% of the exact ten for %d fresh rows", 100 * share, len(fresh))
+        return columns, scores
+
+    def smoothed(self, vectors: Floats, weight: float) -> Floats:
+        """Query expansion: each vector plus `weight` times the mean of its ten nearest, which averages noise away."""
+        # A neighbor that is nearly as near serves an average as well.
+        columns, scores = self.nearest(vectors, recall=0.8)
+        shares = ((scores > 0) * np.float32(weight / LIST_LENGTH)).ravel()
+        starts = np.arange(len(vectors) + 1) * columns.shape[1]
+        means = sp.csr_matrix((shares, columns.ravel(), starts), (len(vectors), len(vectors)))
+        return unit_rows(vectors + means @ vectors).astype(np.float32)
+
+    def _run(self, task: "FindNearest", order: Integers) -> tuple[Integers, Floats]:
+        parts, shape = [order[part] for part in slices(len(order), BATCH_ROWS)], (len(order), task.k)
+        columns, scores = np.zeros(shape, np.int32), np.zeros(shape, task.vectors.dtype)
+        for rows, found in zip(parts, self.engine.map(task, (pa.table({"row": rows}) for rows in parts)), strict=True):
+            columns[rows], scores[rows] = dense_rows(found["columns"]), dense_rows(found["scores"])
+        return columns, scores
+
+
+@dataclass(frozen=True)
+class FindNearest:
+    """The batch task."""
+
+    vectors: Floats
+    among: Integers
+    k: int
+    index: InvertedFile | None = None
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        rows = batch["row"].to_numpy()
+        if self.index is None:
+            found = [exact_nearest(self.vectors, rows, self.among, self.k)]
+        else:
+            with one_thread_each():
+                found = in_parallel(self._in_clusters, [rows[block] for block in slices(len(rows), BLOCK_ROWS)])
+        columns, scores = (as_column(np.vstack(parts)) for parts in zip(*found, strict=True))
+        return pa.table({"columns": columns, "scores": scores})
+
+    def _in_clusters(self, rows: Integers) -> tuple[Integers, Floats]:
+        assert self.index
+        columns, scores = search_clusters(self.index, self.vectors[rows], rows, self.k)
+        # Its clusters may hold fewer than a row needs.
+        if (is_short := np.isinf(scores[:, -1])).any():
+            columns[is_short], scores[is_short] = exact_nearest(self.vectors, rows[is_short], self.among, self.k)
+        return columns, scores
+
+
+def exact_nearest(vectors: Floats, rows: Integers, among: Integers, k: int) -> tuple[Integers, Floats]:
+    targets = vectors if len(among) == len(vectors) else vectors[among]
+
+    def best(block: slice) -> tuple[Integers, Floats]:
+        scores = vectors[rows[block]] @ targets.T
+        own = np.minimum(np.searchsorted(among, rows[block]), len(among) - 1)
+        is_self = among[own] == rows[block]
+        scores[np.flatnonzero(is_self), own[is_self]] = -np.inf
+        columns, found = top_k(scores, k)
+        return among[columns], found
+
+    # Choosing the best takes as long as the product, so whole blocks go to the cores.
+    with one_thread_each():
+        blocks = in_parallel(best, row_blocks(len(rows), max(min(len(among), 2**14), len(among) // 4)))
+    return np.vstack([columns for columns, _ in blocks]), np.vstack([found for _, found in blocks])

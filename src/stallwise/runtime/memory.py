@@ -1,0 +1,60 @@
+"""The setting memory_gb on the library's side: batch sizes, and refusing work that cannot fit."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+import duckdb
+import pyarrow as pa
+
+from stallwise.runtime.database import Relation, Session, literal
+from stallwise.runtime.errors import UserError
+
+# dbt and the libraries take this much before any data.
+BASE_BYTES = 0.7e9
+# Batches have their full size with this much, and shrink in proportion below.
+AMPLE_BYTES = 4e9
+IDLE_DUCKDB = "200MB"
+
+
+@dataclass(frozen=True)
+class MemoryBudget:
+    # None stands for 80% of the machine's memory.
+    gigabytes: float | None = None
+
+    @property
+    def bytes(self) -> float:
+        return self.gigabytes * 1e9 if self.gigabytes else _machine_bytes()
+
+    def batch_rows(self, ample_rows: int) -> int:
+        return max(int(ample_rows * min(self.bytes / AMPLE_BYTES, 1)), 1)
+
+    def require(self, doing: str, rows: Relation, row_bytes: str, more_bytes: float = 0) -> None:
+        """`row_bytes` is SQL for what one of the rows costs at the peak of the work, rounded up from large inputs."""
+        [(count, total)] = rows.aggregate(f"count(*), coalesce(sum({row_bytes}), 0)::double").fetchall()
+        needed = BASE_BYTES + total + more_bytes
+        if needed > self.bytes:
+            limit = "memory_gb is" if self.gigabytes else "memory_gb is unset, which on this machine means"
+            raise UserError(
+                f"{doing} on {count:,} rows needs about {needed / 1e9:.1f} GB, and {limit} {self.bytes / 1e9:.3g}. "
+                f"Set memory_gb to {math.ceil(needed / 1e9)} or more on a machine that has it, or give fewer rows."
+            )
+
+
+def release_memory(session: Session) -> None:
+    """DuckDB keeps what it has read or written until it reaches its limit, and Arrow keeps what it has freed."""
+    pa.default_memory_pool().release_unused()
+    with session.cursor() as cursor:
+        [(limit,)] = cursor.execute("select current_setting('memory_limit')").fetchall()
+        # It refuses a limit below what is in use, after giving up all that it can.
+        with suppress(duckdb.OutOfMemoryException):
+            cursor.execute(f"set memory_limit = '{IDLE_DUCKDB}'")
+        cursor.execute(f"set memory_limit = {literal(limit)}")
+
+
+@cache
+def _machine_bytes() -> float:
+    """DuckDB's default limit is 80% of the machine's memory, or of the container's."""
+    with duckdb.connect() as fresh:
+        return fresh.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()[0][0]

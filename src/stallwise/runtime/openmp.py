@@ -1,0 +1,19 @@
+"""LightGBM's Linux wheel needs the system's OpenMP library, which a machine with no compiler often lacks."""
+
+import ctypes
+import sys
+
+from stallwise.runtime.conda_forge import installed
+
+LIBRARY = "libgomp.so.1"
+VERSION = "16.2.0"
+
+
+def load_openmp() -> None:
+    """Call before importing lightgbm, whose loader takes a library of this name that is already in the process."""
+    if sys.platform == "linux":
+        try:
+            ctypes.CDLL(LIBRARY)
+        except OSError:
+            prefix = installed("libgomp", VERSION, "Or install your system's libgomp package (libgomp1 on Debian).")
+            ctypes.CDLL(f"{prefix}/lib/{LIBRARY}.0.0")

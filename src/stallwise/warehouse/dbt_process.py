@@ -1,0 +1,34 @@
+"""dbt within this process: its connection, and running a command."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from stallwise.runtime.database import Session
+
+
+def warehouse_path() -> Path:
+    """As profiles.yml has it."""
+    return Path(os.environ.get("STALLWISE_WAREHOUSE", "warehouse.duckdb"))
+
+
+def root_connection() -> Session:
+    """The one that outlasts the models, each of which gets a cursor of it."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    environment: Any = DuckDBConnectionManager.env()
+    return environment.conn
+
+
+def run_dbt(arguments: list[str], manifest: Any = None) -> list[str]:
+    """Returns the messages of what failed."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    outcome = dbtRunner(manifest).invoke(arguments)
+    # dbt-duckdb would keep its connection for the life of the process.
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+    if outcome.exception:
+        return [str(outcome.exception)]
+    results: Any = getattr(outcome.result, "results", [])
+    return [result.message or "" for result in results if result.status in ("error", "fail")]

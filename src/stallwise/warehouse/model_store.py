@@ -1,0 +1,58 @@
+"""Fitted models in the warehouse."""
+
+from itertools import groupby
+
+from stallwise.runs.analysis import Model, ModelType
+from stallwise.runtime.database import Session
+from stallwise.runtime.errors import UserError
+from stallwise.runtime.serialization import Part, from_parts, to_parts
+
+# DuckDB needs about ten times a BLOB's size to write it.
+CHUNK_BYTES = 4 * 2**20
+
+
+def save_model(state: Session, run_id: int, model: Model) -> None:
+    for name, part in to_parts(model):
+        for number, start in enumerate(range(0, len(part.content) or 1, CHUNK_BYTES)):
+            state.execute(
+                "insert into stallwise_state.stored_models values (?, ?, ?, ?, ?)",
+                [run_id, name, part.format, number, part.content[start : start + CHUNK_BYTES]],
+            )
+
+
+def load_model(session: Session, run_id: int, model_type: type[ModelType]) -> ModelType:
+    chunks = session.execute(
+        "select part, format, content from stallwise_state.stored_models where run_id = ? order by part, chunk_number",
+        [run_id],
+    ).fetchall()
+    parts = {
+        name: Part(part_format, b"".join(chunk[2] for chunk in part_chunks))
+        for (name, part_format), part_chunks in groupby(chunks, key=lambda chunk: chunk[:2])
+    }
+    return from_parts(model_type, parts)
+
+
+def prune_models(state: Session, kept: int, pinned: list[str]) -> None:
+    """Each analysis of each data set keeps its latest models, the one in use and any that is pinned."""
+    runs = "stallwise_state.runs inner join stallwise_state.loads using (load_number)"
+    state.execute(
+        f"""
+        delete from stallwise_state.stored_models where run_id in (
+            select run_id from {runs} where status in ('fitted', 'kept')
+            qualify row_number() over (partition by dataset, analysis, model_version order by run_id desc) > ?
+            except select max_by(model_run_id, run_id) from {runs} group by dataset, analysis
+            except select unnest(?::integer[])
+        )
+        """,
+        [kept, pinned],
+    )
+
+
+def require_stored(session: Session, pinned: list[str]) -> None:
+    stored = session.execute("select distinct run_id::varchar from stallwise_state.stored_models").fetchall()
+    for run_id in pinned:
+        if (run_id,) not in stored:
+            raise UserError(
+                f"pinned_runs names {run_id}, which has no stored model. "
+                "Choose a run_id from model_runs where is_stored."
+            )

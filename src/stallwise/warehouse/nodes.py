@@ -1,0 +1,90 @@
+"""What the Python models of an analysis call: `fit` in a fit node, and `score` in a score node."""
+
+import time
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from stallwise.runs.context import Context
+from stallwise.runs.refit import AnyAnalysis, Run, decide
+from stallwise.runs.scorer import Scorer
+from stallwise.runtime.code_version import code_fingerprint, digest
+from stallwise.runtime.database import Relation, Session, data_fingerprint, has_relation
+from stallwise.runtime.engine import Engine, LocalEngine
+from stallwise.runtime.errors import TooLittleData, UserError, plain_errors
+from stallwise.runtime.memory import MemoryBudget, release_memory
+from stallwise.runtime.progress import log, step
+from stallwise.runtime.spark import SparkEngine
+from stallwise.warehouse.history import StoredHistory, fitted_at, record_run
+from stallwise.warehouse.model_store import load_model
+from stallwise.warehouse.settings import read_settings
+from stallwise.warehouse.text_vectors import StoredVectors
+
+Scores: TypeAlias = pa.RecordBatchReader | Relation
+
+_RUN = pa.schema({"run_id": pa.int64(), "status": pa.string(), "analysis": pa.string(), "model_run_id": pa.int64()})
+
+
+def open_context(session: Session, build_settings: Relation) -> Context:
+    settings = read_settings(build_settings)
+    engine: Engine = LocalEngine()
+    if settings["engine"] == "spark":
+        engine = SparkEngine(settings["spark_address"], settings["spark_folder"])
+    return Context(session, settings, engine, MemoryBudget(settings["memory_gb"]), StoredVectors(session))
+
+
+def fit(analysis: AnyAnalysis) -> pa.Table:
+    """Records the run, however it ends. Returns the one row that leads score nodes to the model."""
+    started = time.monotonic()
+    with plain_errors():
+        try:
+            run = decide(analysis, StoredHistory(analysis.context.session, analysis.name))
+        except TooLittleData as reason:
+            run = Run("skipped", str(reason))
+        except Exception as error:
+            reason_text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            record_run(analysis, Run("failed", reason_text), time.monotonic() - started)
+            raise
+    run_id, model_run_id = record_run(analysis, run, time.monotonic() - started)
+    log.info("%s %s: %s", analysis.name, run.status, _describe(analysis, run))
+    return pa.table([[run_id], [run.status], [analysis.name], [model_run_id]], _RUN.names).cast(_RUN)
+
+
+def _describe(analysis: AnyAnalysis, run: Run) -> str:
+    primary, metrics = next(iter(analysis.metrics), ""), run.trained.metrics if run.trained else {}
+    scores = ", ".join(f"{method} {values[primary]:.4g}" for method, values in metrics.items())
+    return "; ".join(filter(None, [run.method, scores and f"held-out {primary}: {scores}", run.reason]))
+
+
+def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
+    """The scorer's columns and `score_key`, a hash of all that they depend on, which spares an unchanged table.
+
+    `this` is the node's own table, and `run` the fit node's. There are no rows if the fit has no model.
+    """
+    session, schema = scorer.context.session, scorer.schema.append(pa.field("score_key", pa.string()))
+    [(analysis, run_id)] = run.select("analysis, model_run_id").fetchall()
+    if run_id is None:
+        return pa.RecordBatchReader.from_batches(schema, [])
+    inputs = data_fingerprint(scorer.inputs)
+    key = digest(run_id, fitted_at(session, run_id), inputs, scorer.settings, code_fingerprint())
+    previous = _previous(session, str(this), schema)
+    if previous is not None and previous.select("score_key").limit(1).fetchall() == [(key,)]:
+        return previous
+    release_memory(session)
+    with plain_errors(), step(f"{analysis}: preparing to score"):
+        model = load_model(session, run_id, scorer.model_type)
+        tables = scorer.results(model) if previous is None else scorer.rescored(model, previous)
+
+    def batches() -> Iterable[pa.RecordBatch]:
+        with plain_errors(), step(f"{analysis}: scoring"):
+            for table in tables:
+                keyed = table.select(scorer.schema.names).append_column("score_key", pa.repeat(key, len(table)))
+                yield from keyed.cast(schema).to_batches()
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _previous(session: Session, table: str, schema: pa.Schema) -> Relation | None:
+    previous = session.sql(f"from {table}") if has_relation(session, table) else None
+    return previous if previous is not None and previous.columns == schema.names else None

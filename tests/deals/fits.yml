@@ -1,0 +1,13 @@
+deals:
+  version: 2
+  layout: "2739ca59e10a4e9d"
+  other_plan:
+    fold_count: 5
+    members: [ridge, lightgbm]
+    has_forest: false
+    leaves: 47
+    learning_rate: 0.1
+    boosts_on_ridge: true
+    ridge_tolerance: 0.015
+    penalty_rows: 200
+    interval_rows: 100

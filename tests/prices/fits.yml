@@ -1,0 +1,20 @@
+prices: {version: 1, layout: "842ebac8f1b93965"}
+
+prices.regressions:
+  version: 1
+  layout: "9bcacb6c243cc561"
+  other_plan: {design_cells: 3000, simulated_rows: 100}
+
+prices.suggestions:
+  version: 2
+  layout: "c31f2e453ef903e5"
+  other_plan:
+    fold_count: 5
+    members: [ridge, extra_trees]
+    has_forest: false
+    leaves: 47
+    learning_rate: 0.1
+    boosts_on_ridge: true
+    ridge_tolerance: 0.015
+    penalty_rows: 200
+    interval_rows: 100
