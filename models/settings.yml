@@ -105,6 +105,11 @@ models:
         data_type: varchar
         description: Whether the day or the month comes first, for columns whose dates leave it open (`01/02/2024`).
         config: {meta: {choices: [dmy, mdy]}}
+      - name: time_zone
+        data_type: varchar
+        description: >-
+          The marketplace's own, such as `Europe/Paris`: for times that name none, and for days, weekdays and hours.
+        config: {meta: {default: UTC}}
       - name: max_rejected_share
         data_type: double
         description: The build stops when more than this share of a file's rows, and more than ten, are rejected.
@@ -126,7 +131,9 @@ models:
         config: {meta: {default: 0.95, min: 0.01, max: 0.999}}
       - name: as_of
         data_type: date
-        description: The day up to which sales are known. Unset, it is the latest `listed_at` or `sold_at`.
+        description: >-
+          Today: the day up to which sales are known, and for which prices are suggested. Unset, it is the data's last
+          day, stray dates aside.
       - name: refit
         data_type: varchar
         description: >-
@@ -206,8 +213,12 @@ models:
         config: {meta: {analysis: prices, names_columns: true}}
       - name: price_min
         data_type: double
-        description: Lower prices count as unknown.
-        config: {meta: {analysis: prices, default: 0.01, min: 0}}
+        description: Lower prices count as unknown. Unset, only those of zero or less do.
+        config: {meta: {analysis: prices, min: 0}}
+      - name: keep_placeholder_prices
+        data_type: boolean
+        description: Whether prices such as 9999, which are far from their category's, are learned from too.
+        config: {meta: {analysis: prices, default: false, choices: [true, false]}}
       - name: price_predictor
         data_type: varchar
         description: The numeric or yes/no column whose effect on ln(price) the category model estimates.

@@ -29,9 +29,9 @@
         'purchases': {
             'columns': {
                 'user_id': 'id', 'shop_id': 'id', 'listing_id': 'id', 'order_id': 'id', 'status': 'text',
-                'quantity': 'number', 'amount': 'number', 'purchased_at': 'timestamp',
+                'quantity': 'number', 'amount': 'number', 'unit_price': 'number', 'purchased_at': 'timestamp',
             },
-            'required': [['user_id'], ['shop_id', 'listing_id']],
+            'required': [['shop_id', 'listing_id']],
         },
         'comments': {
             'columns': {

@@ -19,7 +19,7 @@ select
     {{ plain_text('listings.title', 'html.entities') }} as title,
     {{ plain_text('listings.description', 'html.entities') }} as description,
     nullif(trim(regexp_replace(listings.category, '\s*/[\s/]*', '/', 'g'), '/'), '') as category,
-    case when listings.price >= settings.price_min then listings.price end as price,
+    case when coalesce(listings.price >= settings.price_min, listings.price > 0) then listings.price end as price,
     upper(listings.currency) as currency,
     listings.seller_pays_shipping,
     listings.listed_at,

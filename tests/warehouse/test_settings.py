@@ -31,6 +31,7 @@ from stallwise.warehouse.settings import project_var_names, read_settings, setti
         ({"rating_step": 0.3}, "by a whole number of rating_step"),
         ({"ratings_path": "a", "ratings_table": "b"}, "ratings_path and ratings_table are both set"),
         ({"seed_paths": {"statuses": "a.csv"}}, "seed_paths names statuses"),
+        ({"time_zone": "Paris"}, "time_zone must be a name such as"),
         ({"engine": "spark"}, "needs spark_address"),
     ],
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 import yaml
 
@@ -53,6 +54,7 @@ def check_settings(given: Mapping[str, Any], project: Path) -> dict[str, Any]:
         "is_check": False,
     }
     _check_rating_scale(settings)
+    _check_time_zone(settings["time_zone"])
     _check_places(settings, project)
     if settings["engine"] == "spark" and not settings["spark_address"]:
         raise UserError("engine is spark, which needs spark_address: a master, or a Spark Connect address.")
@@ -79,6 +81,11 @@ def _check_rating_scale(settings: Settings) -> None:
             "rating_max must lie above rating_min by a whole number of rating_step (half stars unless set), "
             f"and by at most {MAX_RATING_STEPS} of them."
         )
+
+
+def _check_time_zone(name: str) -> None:
+    if name != "UTC" and not duckdb.execute("from pg_timezone_names() where name = ?", [name]).fetchall():
+        raise UserError(f'The setting time_zone must be a name such as Europe/Paris or UTC, not "{name}".')
 
 
 def _check_places(settings: Settings, project: Path) -> None:
