@@ -7,7 +7,7 @@
         adjusted_rating,
         rating_low,
         rating_high,
-        row_number() over (order by adjusted_rating desc, rated_id asc)::integer as rank,
+        dense_rank() over (order by adjusted_rating desc)::integer as rank,
         posterior_votes,
         scale.rating_min as scale_min,
         scale.rating_max as scale_max

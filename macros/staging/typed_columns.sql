@@ -29,13 +29,15 @@
     end
 {%- endmacro %}
 
-{# In UTC. A plain cast would read 01/02/03 as the year 1, and would ignore an offset. #}
+{# In UTC, from its own offset or else from time_zone. A plain cast would read 01/02/03 as the year 1, and would ignore an offset. #}
 {% macro as_timestamp(column) -%}
     case
         when not regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then null
-        when regexp_matches({{ column }}, ':\d\d(\.\d+)?\s*[-+]\d')
+        when regexp_matches({{ column }}, ':\d\d(\.\d+)?\s*([-+]\d|Z\s*$|UTC\s*$)')
             then timezone('UTC', try_cast(trim({{ column }}) as timestamptz))
-        else try_cast(trim({{ column }}) as timestamp)
+        else {{ utc_time(
+            'try_cast(trim(' ~ column ~ ') as timestamp)', '(select time_zone from ' ~ ref('stallwise', 'build_settings') ~ ')'
+        ) }}
     end
 {%- endmacro %}
 

@@ -17,7 +17,10 @@ models:
       One row for each vote, or `vote_count` identical ones. The shop is the listing's where none was given.
 
   - name: stg_purchases
-    description: One row for each purchase that was not cancelled. The shop is the listing's where none was given.
+    description: One row for each sale that was not cancelled. The shop is the listing's where none was given.
+
+  - name: stg_reversals
+    description: One row for each refund, which is a negative line, and for each cancelled line.
 
   - name: stg_comments
     description: >-

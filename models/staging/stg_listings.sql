@@ -24,7 +24,10 @@ select
     listings.seller_pays_shipping,
     listings.listed_at,
     listings.sold_at,
-    coalesce(listings.is_active, listings.sold_at is null) as is_active,
+    coalesce(
+        listings.is_active,
+        listings.sold_at is null and not list_has_any(listings.unreadable_columns, ['is_active', 'sold_at'])
+    ) as is_active,
     listings.deal_outcome,
     map_from_entries(
         list_filter(

@@ -12,5 +12,6 @@ def model(dbt: Any, session: Session) -> pa.Table:
     interactions = dbt.ref("stallwise", "int_interactions")
     listings = dbt.ref("stallwise", "int_recommendable_listings")
     users = dbt.ref("stallwise", "int_users")
+    calendar = dbt.ref("stallwise", "int_calendar")
     context = open_context(session, settings)
-    return fit(Recommendations(context, interactions=interactions, listings=listings, users=users))
+    return fit(Recommendations(context, interactions=interactions, listings=listings, users=users, calendar=calendar))

@@ -30,14 +30,15 @@ def histories(had, liked=None, products=None, is_active=None):
         "listing_id": [f"L{number}" for number in range(count)],
         "product_number": np.arange(count) if products is None else products,
         "is_active": np.ones(count, bool) if is_active is None else is_active,
-        "is_recent": np.ones(count, bool),
+        "listed_day": np.full(count, 100),
+        "guest_sale_count": np.zeros(count, int),
     }
     return Histories(pa.table(events | {"rating_share": unknown, "first_at": unknown}), pa.table(listings), len(had))
 
 
 def recommender(method, rows, similar=None, head_size=1000):
     plan = RecommenderPlan({method: head_size}, refits_on_all_events=True)
-    model = fitting.Fitter(plan, 2, 2).fit(method, rows, Notes())
+    model = fitting.Fitter(plan, 2, 2, today=100).fit(method, rows, Notes())
     return Recommender(Catalog.of(model, rows.listings, similar), model.ranking_weights, 1, with_reasons=True)
 
 

@@ -6,20 +6,28 @@ with events as (
         rated_at as happened_at
     from {{ ref('stallwise', 'stg_ratings') }}
     where vote_count > 0
-    union all
+    union all by name
     select
         user_id,
         listing_id,
-        null as rating,
-        purchased_at as happened_at
-    from {{ ref('stallwise', 'stg_purchases') }}
+        purchased_at as happened_at,
+        kind,
+        net_quantity,
+        net_amount
+    from {{ ref('stallwise', 'int_order_ledger') }}
 )
 
 select
     events.user_id,
     events.listing_id,
-    -- A purchase is an endorsement, unless its buyer rated it in the lower half of the scale.
-    coalesce(max(events.rating) >= any_value(scale.rating_min + scale.rating_max) / 2, true) as is_liked,
+    -- A part of the price may have been refunded on a thing that was kept.
+    case
+        when bool_or(events.kind = 'refund')
+            then coalesce(sum(events.net_amount) < 1e-9, sum(events.net_quantity) <= 0)
+        else coalesce(bool_and(events.kind = 'cancellation'), false)
+    end as is_returned,
+    -- A purchase that was kept is an endorsement, unless its buyer rated it in the lower half of the scale.
+    coalesce(max(events.rating) >= any_value(scale.rating_min + scale.rating_max) / 2, not is_returned) as is_liked,
     ((max(events.rating) - any_value(scale.rating_min)) / any_value(scale.rating_max - scale.rating_min))::float
         as rating_share,
     min(events.happened_at) as first_at

@@ -2,7 +2,7 @@
 with ids as (
     select user_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
-    select user_id from {{ ref('stallwise', 'stg_purchases') }}
+    select user_id from {{ ref('stallwise', 'int_order_ledger') }}
 )
 
 select

@@ -20,17 +20,17 @@ unit_tests:
     given:
       - input: ref('stallwise', 'rating_scale')
         rows: [{rating_min: 1, rating_max: 5}]
-      - input: ref('stallwise', 'stg_purchases')
+      - input: ref('stallwise', 'int_order_ledger')
         rows:
-          - {user_id: u, listing_id: bought}
-          - {user_id: u, listing_id: bought}
-          - {user_id: u, listing_id: regretted}
-          - {user_id: u, shop_id: s}
+          - {user_id: u, listing_id: bought, kind: sale}
+          - {user_id: u, listing_id: bought, kind: sale}
+          - {user_id: u, listing_id: regretted, kind: sale}
+          - {user_id: u, shop_id: s, kind: sale}
       - input: ref('stallwise', 'stg_ratings')
         rows:
-          - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1}
-          - {user_id: u, listing_id: middling, rating: 3, vote_count: 1}
-          - {listing_id: anonymous, rating: 5, vote_count: 1}
+          - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1, kind: sale}
+          - {user_id: u, listing_id: middling, rating: 3, vote_count: 1, kind: sale}
+          - {listing_id: anonymous, rating: 5, vote_count: 1, kind: sale}
     expect:
       rows:
         - {listing_id: bought, is_liked: true}

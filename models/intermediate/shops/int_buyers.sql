@@ -1,6 +1,6 @@
 with buyers as (
     select distinct user_id from {{ ref('stallwise', 'stg_purchases') }}
-    where shop_id is not null
+    where shop_id is not null and user_id is not null
 )
 
 select

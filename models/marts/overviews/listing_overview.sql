@@ -1,12 +1,4 @@
-with ids as (
-    select listing_id from {{ ref('stallwise', 'stg_listings') }}
-    union distinct
-    select listing_id from {{ ref('stallwise', 'stg_ratings') }}
-    union distinct
-    select listing_id from {{ ref('stallwise', 'stg_purchases') }}
-),
-
-sales as (
+with sales as (
     select
         listing_id,
         count(*) as purchase_count
@@ -37,14 +29,14 @@ select
     listings.shop_id,
     listings.title,
     listings.category,
-    coalesce(listings.is_active, true) as is_active,
+    ids.is_active,
     listings.price,
     listings.seller_pays_shipping,
     prices.suggested_price,
     prices.price_low,
     prices.price_high,
     prices.price_position,
-    deals.deal_probability,
+    case when ids.is_active then deals.deal_probability end as deal_probability,
     coalesce(ratings.rating_count, 0) as rating_count,
     ratings.mean_rating,
     ratings.adjusted_rating,
@@ -54,7 +46,7 @@ select
     coalesce(recommended.recommended_count, 0) as recommended_count,
     alike.similar_listing_id as most_similar_listing_id,
     segments.segment_id as shop_segment_id
-from ids
+from {{ ref('stallwise', 'int_catalog') }} as ids
 left join {{ ref('stallwise', 'stg_listings') }} as listings on ids.listing_id = listings.listing_id
 left join {{ ref('stallwise', 'price_suggestions') }} as prices on ids.listing_id = prices.listing_id
 left join {{ ref('stallwise', 'deal_probabilities') }} as deals on ids.listing_id = deals.listing_id
@@ -64,4 +56,3 @@ left join comments on ids.listing_id = comments.listing_id
 left join recommended on ids.listing_id = recommended.listing_id
 left join {{ ref('stallwise', 'similar_listings') }} as alike on ids.listing_id = alike.listing_id and alike.rank = 1
 left join {{ ref('stallwise', 'shop_segments') }} as segments on listings.shop_id = segments.shop_id
-where ids.listing_id is not null

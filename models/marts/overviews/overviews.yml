@@ -41,7 +41,7 @@ models:
         description: From `price_suggestions`.
       - name: deal_probability
         data_type: double
-        description: From `deal_probabilities`.
+        description: From `deal_probabilities`, while it is on sale.
       - name: rating_count
         data_type: bigint
         description: From `listing_ratings`.
@@ -94,10 +94,10 @@ models:
         description: Its purchases that were not cancelled.
       - name: buyer_count
         data_type: bigint
-        description: Its distinct buyers.
+        description: Its distinct buyers, without guests.
       - name: revenue
         data_type: double
-        description: The sum of those purchases' `amount`.
+        description: Its sales less its refunds, with those of guests. A cancelled line counts for nothing.
       - name: rating_count
         data_type: bigint
         description: From `shop_ratings`.
@@ -118,7 +118,7 @@ models:
         description: The share whose position is `over`.
       - name: mean_deal_probability
         data_type: double
-        description: Of its listings.
+        description: Of its listings that are on sale.
       - name: comment_count
         data_type: bigint
         description: Comments on its listings.

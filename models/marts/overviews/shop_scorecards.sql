@@ -5,16 +5,17 @@ with ids as (
     union distinct
     select shop_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
-    select shop_id from {{ ref('stallwise', 'stg_purchases') }}
+    select shop_id from {{ ref('stallwise', 'int_order_ledger') }}
 ),
 
 sales as (
     select
         shop_id,
-        count(*) as purchase_count,
-        count(distinct user_id) as buyer_count,
-        round(sum(amount), 2) as revenue
-    from {{ ref('stallwise', 'stg_purchases') }}
+        count(*) filter (where kind = 'sale') as purchase_count,
+        count(distinct user_id) filter (where kind = 'sale') as buyer_count,
+        -- Decimals add up the same in any order.
+        sum(net_amount::decimal(38, 8))::double as revenue
+    from {{ ref('stallwise', 'int_order_ledger') }}
     group by shop_id
 ),
 

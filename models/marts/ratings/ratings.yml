@@ -7,7 +7,7 @@ models:
           arguments: {columns: [listing_id]}
       - ranked:
           name: listing_ratings_ranks
-          arguments: {score: adjusted_rating}
+          arguments: {score: adjusted_rating, ties: true}
       - same_total:
           name: listing_ratings_keeps_every_vote
           arguments:
@@ -69,20 +69,15 @@ models:
           arguments: {columns: [shop_id]}
       - ranked:
           name: shop_ratings_ranks
-          arguments: {score: adjusted_rating}
+          arguments: {score: adjusted_rating, ties: true}
       - same_total:
-          name: shop_ratings_keeps_every_vote
+          name: shop_ratings_counts_every_voter_once
           arguments:
             total: sum(rating_count)
             source: ref('stallwise', 'stg_ratings')
-            source_total: sum(vote_count) filter (shop_id is not null)
-            fit: ref('stallwise', 'fit_ratings')
-      - same_total:
-          name: shop_ratings_keeps_every_star
-          arguments:
-            total: sum(rating_count * mean_rating)
-            source: ref('stallwise', 'stg_ratings')
-            source_total: sum(vote_count * rating) filter (shop_id is not null)
+            source_total: >-
+              coalesce(sum(vote_count) filter (shop_id is not null and user_id is null), 0)
+              + count(distinct (shop_id, user_id)) filter (shop_id is not null and user_id is not null and vote_count > 0)
             fit: ref('stallwise', 'fit_ratings')
       - within_rating_scale
     columns:

@@ -24,6 +24,8 @@ unit_tests:
   - name: listings_are_typed_and_the_latest_duplicate_is_loaded
     model: checked_listings
     given:
+      - input: ref('stallwise', 'build_settings')
+        rows: [{time_zone: UTC}]
       - input: ref('stallwise', 'raw_listings')
         rows:
           - {line: 2, file: a, listing_id: " 007 ", price: "12.5", seller_pays_shipping: "Yes", listed_at: "2024-03-01"}
@@ -54,6 +56,8 @@ unit_tests:
   - name: a_user_votes_once_and_anonymous_votes_all_count
     model: checked_ratings
     given:
+      - input: ref('stallwise', 'build_settings')
+        rows: [{time_zone: UTC}]
       - input: ref('stallwise', 'rating_scale')
         rows: [{rating_min: 1, rating_max: 5, rating_step: 1}]
       - input: ref('stallwise', 'raw_ratings')
@@ -82,6 +86,8 @@ unit_tests:
   - name: repeated_purchases_count_and_cancelled_ones_do_not
     model: checked_purchases
     given:
+      - input: ref('stallwise', 'build_settings')
+        rows: [{time_zone: UTC}]
       - input: ref('stallwise', 'stg_cancelled_statuses')
         rows: [{status_prefix: cancel}]
       - input: ref('stallwise', 'raw_purchases')
@@ -91,10 +97,12 @@ unit_tests:
           - {line: 4, user_id: u, listing_id: x, status: Cancelled by buyer}
           - {line: 5, user_id: u, listing_id: x, quantity: "-1"}
           - {line: 6, listing_id: x}
+          - {line: 7, user_id: u}
     expect:
       rows:
         - {line: 2, verdict: loaded}
         - {line: 3, verdict: loaded}
         - {line: 4, verdict: superseded}
         - {line: 5, verdict: superseded}
-        - {line: 6, verdict: rejected}
+        - {line: 6, verdict: loaded}
+        - {line: 7, verdict: rejected}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -19,7 +18,7 @@ class TableRows:
         return replace(self, table=self.table.filter(pc.field("split").isin(splits)))
 
     def share_of(self, split: Split) -> float:
-        return float(np.mean(pc.is_in(self.table["split"], pa.array([split])).to_numpy()))
+        return int(pc.is_in(self.table["split"], pa.array([split])).to_numpy().sum()) / max(len(self), 1)
 
     def __len__(self) -> int:
         return len(self.table)

@@ -13,6 +13,7 @@ from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.plan import RecommenderPlan
 from stallwise.runs.analysis import Analysis, Comparison
+from stallwise.runs.calendar import read_today
 from stallwise.runs.context import Notes
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
@@ -25,6 +26,7 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
     interactions: Relation
     listings: Relation
     users: Relation
+    calendar: Relation
 
     name = "recommendations"
     model_type = RecommenderModel
@@ -35,9 +37,10 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
 
     def read(self) -> Histories:
         histories = read_histories(self.interactions, self.listings, self.users, self.context.memory)
-        if not len(histories):
+        has_guests = histories.listings["guest_sale_count"].to_numpy().any()
+        if not len(histories) and not has_guests:
             raise TooLittleData("no rating or purchase has both a user_id and a listing_id")
-        if not histories.liked.nnz:
+        if not histories.liked.nnz and not has_guests:
             raise TooLittleData("no user has bought a listing or rated one well")
         return histories
 
@@ -46,11 +49,11 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
         return RecommenderPlan.for_size(learned, 1 - rows.share_of("train"))
 
     def candidates(self, rows: Histories, plan: RecommenderPlan) -> list[str]:
-        """The neural method takes longer and has not won on real data."""
-        return ["linear", self.baseline]
+        """The neural method takes longer and has not won on real data. Guests alone give only best sellers."""
+        return ["linear", self.baseline] if rows.liked.nnz else [self.baseline]
 
     def compare(self, rows: Histories, plan: RecommenderPlan, methods: list[str]) -> Comparison[RecommenderModel]:
-        fitter = Fitter(plan, *(self.settings[name] for name in self.setting_names))
+        fitter = Fitter(plan, *(self.settings[name] for name in self.setting_names), today=read_today(self.calendar))
         seen = rows.only("train")
         validation = HiddenLikes.of(seen, rows.only("validation"), plan.evaluated_users)
         test = HiddenLikes.of(seen, rows.only("test"), plan.evaluated_users)

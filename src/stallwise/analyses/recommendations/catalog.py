@@ -12,6 +12,7 @@ from stallwise.analyses.recommendations.model import ListingStatistics, Recommen
 from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, row_of_entry, scale_columns
 from stallwise.numerics.top_k import LIST_LENGTH, sparse_top_k
 
+RECENT_DAYS = 30
 # On the diagonal, this keeps what a user has from being their candidate.
 _EXCLUDED = np.float32(-1e9)
 
@@ -58,7 +59,7 @@ class Catalog:
         return cls(
             method=model.method,
             products=products,
-            is_recent=listings["is_recent"].to_numpy(),
+            is_recent=listings["listed_day"].to_numpy() >= model.today - RECENT_DAYS + 1,
             statistics=statistics,
             links=links,
             candidate_links=(discounted + _EXCLUDED * sp.eye(len(listings), dtype=np.float32)).tocsr(),

@@ -41,6 +41,7 @@ class Fitter:
     plan: RecommenderPlan
     min_user_events: int
     min_listing_events: int
+    today: float
 
     def fit(self, method: str, histories: Histories, notes: Notes) -> RecommenderModel:
         """A method with no autoencoder, such as popularity, has no links."""
@@ -61,7 +62,9 @@ class Fitter:
                     f"the autoencoder holds {len(head):,} of {len(learned):,} listings, and shared users link the rest"
                 )
         ids = histories.listings.select(["listing_id"])
-        return RecommenderModel(method, ids, _statistics(histories, is_tail), links, UNTUNED)
+        return RecommenderModel(
+            method, ids, _statistics(histories, is_tail), links, UNTUNED, histories.scales, self.today
+        )
 
     def _thinned(self, had: sp.csr_matrix, notes: Notes) -> sp.csr_matrix:
         lengths, longest = had.getnnz(1), self.plan.longest_history
@@ -79,7 +82,7 @@ def _statistics(histories: Histories, is_tail: Floats) -> ListingStatistics:
         return np.bincount(histories["listing_number"], values, had.shape[1]).astype(float)
 
     return ListingStatistics(
-        like_counts=histories.liked.getnnz(0),
+        like_counts=histories.liked.getnnz(0) + histories.listings["guest_sale_count"].to_numpy(),
         user_counts=user_counts,
         rating_lift=total(histories.rating_lifts) / (user_counts + PRIOR_RATINGS),
         user_activity=had.T @ np.log(np.maximum(had.getnnz(1), 1)) / np.maximum(user_counts, 1),

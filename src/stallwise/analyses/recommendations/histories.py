@@ -15,6 +15,17 @@ from stallwise.runtime.memory import MemoryBudget
 
 # The latest event counts this many times as much as one long ago.
 RECENT_WEIGHT = 2.0
+PERCENTILES = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True)
+class EventScales:
+    """What events are measured against. A stored model keeps its own, so that an idle user's list does not move."""
+
+    # NaN without ratings.
+    mean_rating: float
+    # The percentiles of the events' times. Empty without dates.
+    time_percentiles: Floats
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,17 @@ class Histories(TableRows):
 
     listings: pa.Table
     user_count: int
+    stored_scales: EventScales | None = None
+
+    @cached_property
+    def scales(self) -> EventScales:
+        if self.stored_scales:
+            return self.stored_scales
+        ratings, times = self["rating_share"].astype(np.float32), self["first_at"].astype(float)
+        return EventScales(
+            float(np.nanmean(ratings)) if np.isfinite(ratings).any() else np.nan,
+            np.nanquantile(times, PERCENTILES) if np.isfinite(times).any() else np.zeros(0),
+        )
 
     @cached_property
     def had(self) -> sp.csr_matrix:
@@ -35,21 +57,18 @@ class Histories(TableRows):
     @cached_property
     def rating_lifts(self) -> Floats:
         """How far each rating lies above the usual one, as a share of the scale. 0 for a purchase alone."""
-        ratings = self["rating_share"].astype(np.float32)
-        return np.nan_to_num(ratings - np.nanmean(ratings)) if np.isfinite(ratings).any() else np.zeros(len(self))
+        return np.nan_to_num(self["rating_share"].astype(np.float32) - np.float32(self.scales.mean_rating))
 
     @cached_property
     def recency(self) -> Floats:
         """From 0 for the earliest event, or one without a date, to 1 for the latest."""
-        times = self["first_at"].astype(float)
-        if not np.isfinite(times).any():
+        if not len(self.scales.time_percentiles):
             return np.zeros(len(self))
-        steps = np.nanquantile(times, np.linspace(0, 1, 101))
-        return np.nan_to_num(np.interp(times, steps, np.linspace(0, 1, 101)))
+        return np.nan_to_num(np.interp(self["first_at"].astype(float), self.scales.time_percentiles, PERCENTILES))
 
     @cached_property
     def tastes(self) -> sp.csr_matrix:
-        """How much each of a user's listings speaks for others like it. One rated low all but does not."""
+        """How much each of a user's listings speaks for others like it. One rated low or returned all but does not."""
         weights = (1 + self.rating_lifts) * (1 + (RECENT_WEIGHT - 1) * self.recency**2)
         return self.matrix(np.where(self["is_liked"], weights, 0.1 * np.maximum(weights, 0.1)))
 

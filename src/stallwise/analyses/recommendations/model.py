@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from stallwise.analyses.recommendations.histories import EventScales
 from stallwise.numerics.arrays import Floats, Integers
 from stallwise.runs.analysis import Model
 
 
 @dataclass(frozen=True)
 class ListingStatistics:
+    # With the purchases of guests.
     like_counts: Floats
     user_counts: Floats
     # Its mean rating above the usual one, as a share of the scale.
@@ -42,3 +44,6 @@ class RecommenderModel(Model):
     links: sp.csr_matrix
     # Of the features in ranking.py.
     ranking_weights: Floats
+    event_scales: EventScales
+    # The day number from which the age of a listing is counted, or NaN.
+    today: float

@@ -1,7 +1,7 @@
 """Every user's list, and every listing's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +34,7 @@ class UserLists(Scorer[RecommenderModel]):
 
     def results(self, model: RecommenderModel) -> Iterator[pa.Table]:
         histories = read_histories(self.interactions, self.listings, self.users, self.context.memory)
+        histories = replace(histories, stored_scales=model.event_scales)
         catalog = Catalog.of(model, histories.listings, self.new_listing_links.to_arrow_table())
         task = Recommender(catalog, model.ranking_weights, self.settings["new_listing_places"], with_reasons=True)
         parts = slices(histories.user_count, self.context.memory.batch_rows(BATCH_USERS))
