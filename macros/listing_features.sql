@@ -1,6 +1,6 @@
 {#
     One row for each listing, with its own features only, so that no listing's score moves when others are added.
-    `numbers` maps names to SQL on `listings` and on what `joins` adds. `is_used` is a column of
+    `numbers` maps names to SQL on `listings`, `states` and what `joins` adds. `is_used` is a column of
     int_listing_attributes.
 #}
 {% macro listing_features(is_used, is_wanted, numbers={}, joins='') -%}
@@ -27,14 +27,17 @@
                 'department': "nullif(regexp_extract(listings.category, '^([^/]+)/', 1), '')",
                 'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
                 'shop': 'listings.shop_id',
-            }) }} || {{ named_attributes('categorical_names', 'entry.value') }} as categoricals
+            }) }} || {{ named_attributes('categorical_names', 'entry.value') }} as categoricals,
+            {{ day_number('states.listed_on') }} as listed_day,
+            listings.category is not null as has_category
         from {{ ref('stallwise', 'int_listings') }} as listings
+        inner join {{ ref('stallwise', 'int_listing_states') }} as states using (listing_id)
         {{ joins }}
         cross join attributes
         where {{ is_wanted }}
     )
 
-    select *, hash(title, description, numbers, categoricals) as content_hash from features
+    select *, hash(title, description, numbers, categoricals, listed_day) as content_hash from features
 {%- endmacro %}
 
 {% macro named_attributes(names, value) -%}

@@ -1,9 +1,9 @@
 {# A seed's rows, straight from its file: `dbt run` loads no seeds, and must work on an empty warehouse. #}
-{% macro read_seed(name) -%}
+{% macro read_seed(name, as_shipped=false) -%}
     {%- do ref('stallwise', name) -%}
     {%- do ref('stallwise', 'build_settings') -%}
     {%- set seed = graph.nodes['seed.stallwise.' ~ name] if graph is mapping and graph else {} -%}
-    {%- set own = (given_setting('seed_paths') or {}) if execute else {} -%}
+    {%- set own = (given_setting('seed_paths') or {}) if execute and not as_shipped else {} -%}
     {%- set path = own.get(name) or seed.root_path ~ '/' ~ seed.original_file_path -%}
     read_csv({{ path_literal(path) }}, header = true, delim = ',', all_varchar = true)
 {%- endmacro %}

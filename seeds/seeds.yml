@@ -2,6 +2,8 @@ seeds:
   - name: cancelled_statuses
     description: A purchase whose status starts with one of these, in any letter case, is left out.
   - name: quality_thresholds
+    # Otherwise dbt keeps the columns that the table had, and fails on a file with one more.
+    config: {full_refresh: true}
     description: One row, with the limits beyond which a sampler has not converged.
   - name: boilerplate_cues
     description: Words that mark a sentence as policy, by subject. One that ends in * starts a word.

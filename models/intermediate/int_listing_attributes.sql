@@ -4,6 +4,7 @@ with profiles as (
         regexp_matches(attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
         case when number_share < 0.95 or (is_named_id and value_count > 20) then 'label' else 'number' end as kind
     from {{ ref('stallwise', 'int_attribute_profiles') }}
+    left join {{ ref('stallwise', 'int_attribute_changes') }} using (attribute)
 ),
 
 judged as (
@@ -20,8 +21,8 @@ judged as (
             when kind = 'label' and value_count > 0.8 * listing_count then 'nearly every listing has a text of its own'
             when kind = 'number' and is_whole and value_count = listing_count
                 then 'every listing has a whole number of its own, like an id'
+            else later_change
         end as flaw,
-        case when outcome_share > 0.95 then 'it gives the outcome away' end as deal_leak,
         case
             when regexp_matches(attribute, 'price|revenue') then 'its name suggests that it follows from the price'
             when price_ratio_spread < 0.2 then 'it is nearly a fixed multiple of the price'
@@ -37,7 +38,7 @@ decided as (
                 when list_contains(settings.include_attributes, judged.attribute) then null
                 when list_contains(settings.{{ target }}_attributes, judged.attribute) then null
                 when settings.{{ target }}_attributes is not null then 'not named in {{ target }}_attributes'
-                else coalesce(judged.flaw, judged.{{ target }}_leak)
+                else coalesce(judged.flaw, {{ 'judged.price_leak' if target == 'price' else 'null' }})
             end as {{ target }}_reason,
         {% endfor %}
         judged.*

@@ -11,3 +11,4 @@ deals:
     ridge_tolerance: 0.015
     penalty_rows: 200
     interval_rows: 100
+    trend_rows: 200

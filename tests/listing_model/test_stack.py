@@ -35,8 +35,9 @@ def held_out(targets, method=BLEND, descriptions=None, numbers=None, categorical
         texts | {"numbers": entries(numbers, pa.float64()), "categoricals": entries(categoricals, pa.string())}
     )
     folds, plan = np.arange(COUNT) % 10, ListingPlan.for_size(COUNT)
-    stack, found, _ = fit_stack(*learn_features(table), targets.astype(float), folds, method, plan, False)
-    again = stack.predict(features_of(stack.encoding, table), found.folds)
+    encoding, features = learn_features(table)
+    stack, found, _ = fit_stack(encoding, features, targets.astype(float), folds, method, plan, False)
+    again = stack.predict(encoding, features_of(encoding, table), found.folds)
     assert again.centred == pytest.approx(found.centred, abs=1e-4)
     return stack.mean_target + found.centred
 

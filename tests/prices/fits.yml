@@ -18,3 +18,4 @@ prices.suggestions:
     ridge_tolerance: 0.015
     penalty_rows: 200
     interval_rows: 100
+    trend_rows: 200

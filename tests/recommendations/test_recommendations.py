@@ -38,7 +38,7 @@ def histories(had, liked=None, products=None, is_active=None):
 
 def recommender(method, rows, similar=None, head_size=1000):
     plan = RecommenderPlan({method: head_size}, refits_on_all_events=True)
-    model = fitting.Fitter(plan, 2, 2, today=100).fit(method, rows, Notes())
+    model = fitting.Fitter(plan, 100, 2, 2).fit(method, rows, Notes())
     return Recommender(Catalog.of(model, rows.listings, similar), model.ranking_weights, 1, with_reasons=True)
 
 
@@ -125,7 +125,7 @@ def test_ndcg_agrees_with_scikit_learn():
     rows, scores = histories(seen), np.zeros(shape)
     found = lists("popularity", rows)
     scores[found.user_number, found.listing_number] = 11 - found["rank"]
-    metrics = measure(recommender("popularity", rows), rows, HiddenLikes.of(rows, histories(hidden), 6000))
+    metrics, _ = measure(recommender("popularity", rows), rows, HiddenLikes.of(rows, histories(hidden), 6000))
     assert metrics["ndcg_10"] == pytest.approx(ndcg_score(hidden, scores, k=10))
 
 

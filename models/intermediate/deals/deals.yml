@@ -1,4 +1,7 @@
 models:
+  - name: int_deal_source
+    description: One row, with the column that the outcomes come from, or why there are none.
+
   - name: int_deal_outcomes
     description: One row for each listing, with its outcome, or null where that is unknown.
 
@@ -17,18 +20,33 @@ unit_tests:
     given:
       - input: ref('stallwise', 'build_settings')
         rows: [{deal_horizon_days: 10}]
+      - input: ref('stallwise', 'int_deal_source')
+        rows: [{source: sold_at}]
       - input: ref('stallwise', 'stg_listings')
+        format: csv
+        rows: |
+          listing_id
+          sold_on_the_last_day
+          sold_late
+          sold_before_it_was_listed
+          unsold
+          young
+          young_and_sold
+          undated
+      - input: ref('stallwise', 'int_listing_states')
         rows:
-          - {listing_id: sold_on_the_last_day, listed_at: "2024-01-01", sold_at: "2024-01-11"}
-          - {listing_id: sold_late, listed_at: "2024-01-01", sold_at: "2024-01-12"}
-          - {listing_id: unsold, listed_at: "2024-01-21"}
-          - {listing_id: young, listed_at: "2024-01-22"}
-          - {listing_id: young_and_sold, listed_at: "2024-01-30", sold_at: "2024-01-31"}
+          - {listing_id: sold_on_the_last_day, age_days: 30, days_to_sale: 10}
+          - {listing_id: sold_late, age_days: 30, days_to_sale: 11}
+          - {listing_id: sold_before_it_was_listed, age_days: 30, days_to_sale: -1}
+          - {listing_id: unsold, age_days: 10}
+          - {listing_id: young, age_days: 9}
+          - {listing_id: young_and_sold, age_days: 1, days_to_sale: 1}
           - {listing_id: undated}
     expect:
       rows:
         - {listing_id: sold_on_the_last_day, outcome: 1}
         - {listing_id: sold_late, outcome: 0}
+        - {listing_id: sold_before_it_was_listed, outcome: null}
         - {listing_id: unsold, outcome: 0}
         - {listing_id: young, outcome: null}
         - {listing_id: young_and_sold, outcome: null}

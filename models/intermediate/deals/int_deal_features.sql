@@ -7,12 +7,12 @@
     'is_used',
     is_wanted,
     numbers={
-        'log_price': 'ln(1 + listings.price)',
-        'price_against_suggestion': 'ln((1 + listings.price) / (1 + suggestions.suggested_price))',
-        'log_suggested_price': 'ln(1 + suggestions.suggested_price)',
-        'weekday': 'isodow(listings.listed_at)',
-        'hour': 'hour(listings.listed_at)',
-        'month': 'month(listings.listed_at)',
+        'log_price': 'ln(nullif(listings.price, 0))',
+        'price_against_suggestion': 'ln(nullif(listings.price, 0) / suggestions.price_when_listed)',
+        'log_suggested_price': 'ln(suggestions.price_when_listed)',
+        'weekday': 'isodow(states.listed_locally_at)',
+        'hour': 'hour(states.listed_locally_at)',
+        'month': 'month(states.listed_locally_at)',
     },
     joins='left join ' ~ ref('stallwise', 'scored_price_suggestions') ~ ' as suggestions using (listing_id)'
 ) }}

@@ -1,21 +1,15 @@
 with known as (
     select
-        listings.listing_id,
-        listings.listed_at,
-        {{ copy_key("concat(listings.title, listings.description)", 'listings.listing_id') }} as copy_key
-    from {{ ref('stallwise', 'int_listings') }} as listings
-    inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
+        copies.listing_id,
+        copies.copy_key,
+        min(states.listed_locally_at) over (partition by copies.copy_key) as first_listed_at
+    from {{ ref('stallwise', 'int_listing_copies') }} as copies
+    inner join {{ ref('stallwise', 'int_listing_states') }} as states on copies.listing_id = states.listing_id
+    inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on copies.listing_id = outcomes.listing_id
     where outcomes.outcome is not null
-),
-
-dated as (
-    select
-        *,
-        min(listed_at) over (partition by copy_key) as first_listed_at
-    from known
 )
 
 select
     listing_id,
     {{ fold_of('copy_key', 'first_listed_at') }} as fold
-from dated
+from known

@@ -2,8 +2,9 @@
 
 select
     features.*,
-    prices.log_price as target,
-    folds.fold
+    ln(prices.price) as target,
+    prices.fold,
+    prices.market_fold
 from {{ ref('stallwise', 'int_price_features') }} as features
-inner join {{ ref('stallwise', 'int_price_folds') }} as folds on features.listing_id = folds.listing_id
 inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on features.listing_id = prices.listing_id
+where prices.price > 0

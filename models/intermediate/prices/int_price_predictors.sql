@@ -13,8 +13,10 @@ select
         when 'seller_pays_shipping' then listings.seller_pays_shipping::double
         else attributes.number
     end as x,
-    ln(listings.price) as y
+    ln(listings.price) as y,
+    prices.split
 from {{ ref('stallwise', 'stg_listings') }} as listings
+inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on listings.listing_id = prices.listing_id
 cross join settings
 left join {{ ref('stallwise', 'int_attribute_values') }} as attributes
     on listings.listing_id = attributes.listing_id and settings.predictor = attributes.attribute

@@ -9,7 +9,7 @@ filled as (
         category,
         coalesce(x, (select avg(known.x order by known.listing_id) from priced as known), 0) as x,
         y,
-        {{ held_out_split('listing_id') }} as split
+        split
     from priced
 )
 

@@ -10,13 +10,13 @@ models:
     description: One row for each value of the predictor at which category prices are predicted.
 
   - name: int_priced_listings
-    description: One row for each listing with a price, and whether that is a placeholder.
+    description: One row for each listing whose price is learned from, with its folds and its split.
 
   - name: int_price_features
     description: One row for each listing, with what a price is suggested from.
 
-  - name: int_price_folds
-    description: One row for each listing whose price is learned from, with its fold.
+  - name: int_placeholder_prices
+    description: One row for each listing whose price is zero, or too far from its category's to be real.
 
   - name: int_price_examples
     description: Those listings' features, targets and folds.

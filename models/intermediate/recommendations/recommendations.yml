@@ -28,9 +28,9 @@ unit_tests:
           - {user_id: u, shop_id: s, kind: sale}
       - input: ref('stallwise', 'stg_ratings')
         rows:
-          - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1, kind: sale}
-          - {user_id: u, listing_id: middling, rating: 3, vote_count: 1, kind: sale}
-          - {listing_id: anonymous, rating: 5, vote_count: 1, kind: sale}
+          - {user_id: u, listing_id: regretted, rating: 2, vote_count: 1}
+          - {user_id: u, listing_id: middling, rating: 3, vote_count: 1}
+          - {listing_id: anonymous, rating: 5, vote_count: 1}
     expect:
       rows:
         - {listing_id: bought, is_liked: true}

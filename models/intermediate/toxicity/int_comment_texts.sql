@@ -2,5 +2,6 @@
 
 select
     comment_id,
-    text
+    text,
+    {{ stable_hash('text') }} as text_hash
 from {{ ref('stallwise', 'stg_comments') }}

@@ -1,7 +1,11 @@
+-- A dbt test holds back only the models below all that it reads. This puts the table behind its gate.
+-- depends_on: {{ ref('stallwise', 'stg_quality_thresholds') }}
 select
     scores.listing_id,
     scores.deal_probability,
-    outcomes.outcome as known_outcome
+    outcomes.outcome as known_outcome,
+    states.is_active
 from {{ ref('stallwise', 'scored_deals') }} as scores
 inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on scores.listing_id = outcomes.listing_id
+inner join {{ ref('stallwise', 'int_listing_states') }} as states on scores.listing_id = states.listing_id
 order by scores.listing_id

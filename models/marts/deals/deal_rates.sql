@@ -1,13 +1,14 @@
 with listings as (
     select
         outcomes.outcome,
-        isodow(listings.listed_at)::integer as weekday,
-        dayname(listings.listed_at) as day_name,
+        isodow(states.listed_on)::integer as weekday,
+        dayname(states.listed_on) as day_name,
         listings.description is not null as has_description,
         -- Each band of lengths is twice as wide as the one before.
         floor(log2(greatest(length(listings.description), 16) / 16))::integer as band
     from {{ ref('stallwise', 'int_listings') }} as listings
     inner join {{ ref('stallwise', 'int_deal_outcomes') }} as outcomes on listings.listing_id = outcomes.listing_id
+    inner join {{ ref('stallwise', 'int_listing_states') }} as states on listings.listing_id = states.listing_id
     where
         exists (
             select 1 from {{ ref('stallwise', 'fit_deals') }} as run

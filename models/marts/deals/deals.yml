@@ -30,6 +30,9 @@ models:
       - name: known_outcome
         data_type: double
         description: The outcome that was learned from, or null where it is unknown.
+      - name: is_active
+        data_type: boolean
+        description: Whether it is on sale.
 
   - name: deal_calibration
     description: One row for each tenth of the listings with a known outcome, by their deal probability.

@@ -45,7 +45,8 @@ select
     coalesce(comments.flagged_comment_count, 0) as flagged_comment_count,
     coalesce(recommended.recommended_count, 0) as recommended_count,
     alike.similar_listing_id as most_similar_listing_id,
-    segments.segment_id as shop_segment_id
+    segments.segment_id as shop_segment_id,
+    prices.market_price
 from {{ ref('stallwise', 'int_catalog') }} as ids
 left join {{ ref('stallwise', 'stg_listings') }} as listings on ids.listing_id = listings.listing_id
 left join {{ ref('stallwise', 'price_suggestions') }} as prices on ids.listing_id = prices.listing_id

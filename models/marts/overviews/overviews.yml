@@ -69,6 +69,9 @@ models:
       - name: shop_segment_id
         data_type: integer
         description: Its shop's segment.
+      - name: market_price
+        data_type: double
+        description: From `price_suggestions`.
 
   - name: shop_scorecards
     description: One row for each shop in any input, with every analysis. A skipped one leaves nulls, or counts of 0.

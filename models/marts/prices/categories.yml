@@ -60,7 +60,7 @@ models:
           name: category_prices_keeps_every_priced_listing
           arguments:
             total: sum(listing_count) / count(distinct model)
-            source: ref('stallwise', 'stg_listings')
+            source: ref('stallwise', 'int_priced_listings')
             source_total: count(*) filter (price > 0)
             fit: ref('stallwise', 'fit_prices')
             if_fitted: true
@@ -90,6 +90,15 @@ models:
         data_type: double
         description: The lower end of its interval.
       - name: slope_high
+        data_type: double
+        description: The upper end of its interval.
+      - name: typical_price
+        data_type: double
+        description: exp of the mean of ln(price), at the category's own mean of `price_predictor`.
+      - name: typical_low
+        data_type: double
+        description: The lower end of its interval.
+      - name: typical_high
         data_type: double
         description: The upper end of its interval.
 

@@ -10,6 +10,7 @@ models:
           arguments:
             conditions:
               - 0 <= price_low and price_low <= suggested_price and suggested_price <= price_high
+              - market_low <= market_price and market_price <= market_high
       - same_total:
           name: price_suggestions_covers_every_listing
           arguments:
@@ -23,7 +24,7 @@ models:
         description: The listing.
       - name: suggested_price
         data_type: double
-        description: The typical asking price of such a listing, in the listings' currency.
+        description: The typical asking price today of such a listing in its shop, in the listings' currency.
       - name: price_low
         data_type: double
         description: The lower end of the central interval for its asking price, at `interval_level`.
@@ -36,10 +37,11 @@ models:
       - name: price_position
         data_type: varchar
         description: >-
-          `fair` within the central half of such listings' prices, else `under` or `over`. Null without a real price.
+          `under` below `market_low`, `over` above `market_high`, and otherwise `fair`. Null without a real price, and
+          where the market has too few listings like it to tell.
       - name: is_placeholder
         data_type: boolean
-        description: Whether its price is so far from its category's that it was not learned from.
+        description: Whether its price is zero, or too far from its category's to be real.
       - name: is_new_shop
         data_type: boolean
         description: Whether the models saw no other price of its shop, which has intervals of its own.
@@ -51,7 +53,19 @@ models:
         description: The listing's value there.
       - name: top_driver_effect
         data_type: double
-        description: Its effect on ln(1 + price).
+        description: Its effect on ln(price).
+      - name: market_price
+        data_type: double
+        description: What other shops asked for such a listing on the day that it was listed.
+      - name: market_low
+        data_type: double
+        description: The lower end of the central interval for their prices, at `interval_level`.
+      - name: market_high
+        data_type: double
+        description: The upper end of that interval.
+      - name: is_active
+        data_type: boolean
+        description: Whether it is on sale.
 
   - name: price_drivers
     description: Up to three rows for each listing, with what moved its suggested price most.
@@ -67,7 +81,7 @@ models:
         description: A column, `title` or `description`, or a count such as `title_words`.
       - name: value
         data_type: varchar
-        description: The listing's value there, or for text the word that pulls most. Null where it has none.
+        description: The listing's value there, or for text the word with the largest effect. Null where it has none.
       - name: effect
         data_type: double
-        description: The change in ln(1 + price) against the average listing.
+        description: The change in ln(price) against the average listing.

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stallwise.demo.catalog import Catalog, fill
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words
 from stallwise.numerics.arrays import Integers
+
+# The shares of the purchases that are no plain ones.
+FATES = {"cancelled": 0.02, "refunded": 0.02, "guest": 0.1, "delisted": 0.03}
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,14 @@ def make_activity(
     community = random.integers(len(words()["departments"]), size=users)
     style = random.integers(len(words()["styles"]), size=users)
     bought, first_sales = _purchases(random, catalog, community, style, purchases)
-    is_cancelled = (random.random(len(bought.user)) < 0.02) & (np.arange(len(bought.user)) >= first_sales)
-    quantity = random.geometric(0.85, len(bought.user))
+    # First sales are neither undone nor anonymous.
+    is_later, luck = np.arange(len(bought.user)) >= first_sales, random.random(len(bought.user))
+    fate = np.where(is_later, np.searchsorted(np.cumsum(list(FATES.values())), luck), len(FATES))
+    fates = np.array([*FATES, "plain"])[fate]
 
     def reactions(count: int) -> tuple[Purchases, Integers]:
         """Some of the purchases, a few days on, and the stars that each deserved."""
-        chosen = np.sort(random.permutation(np.flatnonzero(~is_cancelled))[:count])
+        chosen = np.sort(random.permutation(np.flatnonzero(fates == "plain"))[:count])
         user, listing = bought.user[chosen], bought.listing[chosen]
         feeling = 3.9 + catalog.quality[listing] + 0.3 * (style[user] == catalog.style[listing])
         stars = np.clip(np.round(feeling + random.normal(0, 0.9, len(chosen))), 1, 5).astype(int)
@@ -36,17 +42,37 @@ def make_activity(
         return Purchases(user, listing, at), stars
 
     (rated, stars), (commented, moods) = reactions(ratings), reactions(comments)
-    purchase_columns = {
-        "quantity": quantity,
-        "amount": (quantity * catalog.price[bought.listing]).round(2),
-        "status": pa.array(["completed", "cancelled"]).take(is_cancelled.astype(np.int8)),
-    }
+    lines = _order_lines(random, catalog, bought, fates)
     return {
-        "purchases": _events(bought, "order_id", "O", "purchased_at", purchase_columns),
+        "purchases": lines.drop_columns("net_amount"),
+        "truth/revenue": lines.group_by("shop_id", use_threads=False)
+        .aggregate([("net_amount", "sum")])
+        .rename_columns(["shop_id", "revenue"]),
         "ratings": _events(rated, "rating_id", "R", "rated_at", {"rating": stars}),
         "comments": _events(commented, "comment_id", "C", "posted_at", _comments(random, catalog, commented, moods)),
         "truth/users": pa.table({"user_id": ids("U", np.arange(users)), "community": community, "style": style}),
     }
+
+
+def _order_lines(random: np.random.Generator, catalog: Catalog, bought: Purchases, fates: np.ndarray) -> pa.Table:
+    """The purchases, and for each refund a later negative line under an order number of its own."""
+    refunded = np.flatnonzero(fates == "refunded")
+    rows = np.append(np.arange(len(fates)), refunded)
+    is_refund, fates, listing = np.arange(len(rows)) >= len(fates), fates[rows], bought.listing[rows]
+    at = np.minimum(bought.at[rows] + is_refund * random.integers(DAY, 20 * DAY, len(rows)), END)
+    quantity = random.geometric(0.85, len(bought.user))[rows] * np.where(is_refund, -1, 1)
+    amount = (quantity * catalog.price[listing]).round(2)
+    columns: dict[str, object] = {
+        # A delisted thing is like one in the catalogue, which no longer lists it.
+        "listing_id": pc.if_else(fates == "delisted", ids("D", listing), ids("L", listing)),
+        "user_id": pc.if_else(fates == "guest", None, ids("U", bought.user[rows])),
+        "shop_id": ids("S", catalog.shop[listing]),
+        "quantity": quantity,
+        "amount": amount,
+        "status": np.select([is_refund, fates == "cancelled"], ["refunded", "cancelled"], "completed"),
+        "net_amount": amount * (fates != "cancelled"),
+    }
+    return _events(Purchases(bought.user[rows], listing, at), "order_id", "O", "purchased_at", columns)
 
 
 def _purchases(
@@ -54,21 +80,23 @@ def _purchases(
 ) -> tuple[Purchases, int]:
     """The purchases and how many of them, at the front, are first sales: each listing's sold_at is one."""
     sold = np.flatnonzero(catalog.sold_at <= END)
+    restocked = sold[catalog.appeal[sold] > 0]
     activity = random.lognormal(0, 0.9, len(community))
     first_buyer = draw_within(random, community, activity, catalog.community[sold])
-    more = max(count - len(sold), 0) if len(sold) else 0
+    more = max(count - len(sold), 0) if len(restocked) else 0
     user = random.choice(len(community), more, p=activity / activity.sum())
     styles, communities = len(words()["styles"]), len(words()["departments"])
     wanted_community = np.where(random.random(more) < 0.8, community[user], random.integers(communities, size=more))
     wanted_style = np.where(random.random(more) < 0.6, style[user], random.integers(styles, size=more))
-    tastes = (catalog.community * styles + catalog.style)[sold]
+    tastes = (catalog.community * styles + catalog.style)[restocked]
     # A listing that first sold late has had less time to sell again.
-    weights = catalog.appeal[sold] * (END + 1 - catalog.sold_at[sold])
-    listing = sold[draw_within(random, tastes, weights, wanted_community * styles + wanted_style)] if more else user
-    at = random.integers(catalog.sold_at[listing], END + 1)
-    return Purchases(np.append(first_buyer, user), np.append(sold, listing), np.append(catalog.sold_at[sold], at)), len(
-        sold
+    weights = catalog.appeal[restocked] * (END + 1 - catalog.sold_at[restocked])
+    listing = (
+        restocked[draw_within(random, tastes, weights, wanted_community * styles + wanted_style)] if more else user
     )
+    at = random.integers(catalog.sold_at[listing], END + 1)
+    purchases = Purchases(np.append(first_buyer, user), np.append(sold, listing), np.append(catalog.sold_at[sold], at))
+    return purchases, len(sold)
 
 
 def _comments(

@@ -6,13 +6,16 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
+from stallwise.demo.life import live, relistings
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words, zipf
 from stallwise.numerics.arrays import Floats, Integers
 
 # On ln(price).
 SHIPPING_EFFECT = 0.25
 PRICE_NOISE = 0.35
-DEAL_DAYS = 30
+YEARLY_TREND = 0.1
+# Of one shop in 25.
+DEAR_SHOP_MARKUP = 0.9
 
 
 @dataclass(frozen=True)
@@ -42,86 +45,118 @@ def fill(templates: list[str], slots: dict[str, np.ndarray], rows: Integers) -> 
 
 
 def make_catalog(random: np.random.Generator, shop_count: int, count: int) -> Catalog:
-    departments = words()["departments"]
-    categories = [
-        (number, f"{name}/{plural}", product)
-        for number, (name, department) in enumerate(departments.items())
-        for plural, product in department["products"].items()
-    ]
-    category_department, category_name, category_product = map(np.array, zip(*categories, strict=True))
-    typical_prices = np.array([department["price"] for department in departments.values()])
-    intercepts = np.log(typical_prices)[category_department] + random.normal(0, 0.35, len(categories))
-
-    shop_community = np.arange(shop_count) % len(departments)
-    shop_size = random.lognormal(0, 0.8, shop_count)
-    shop = random.choice(shop_count, count, p=shop_size / shop_size.sum())
-    # One listing in ten lies outside its shop's own line.
-    department = np.where(
-        random.random(count) < 0.9, shop_community[shop], random.integers(len(departments), size=count)
-    )
-    category = draw_within(random, category_department, random.lognormal(0, 0.9, len(categories)), department)
-    style = random.integers(len(words()["styles"]), size=count)
-    size = random.normal(0, 1, count)
-
-    # Dearer categories pay shipping more often, so a model that ignores category overstates its effect.
-    pays_shipping = random.random(count) < expit(1.2 * (intercepts[category] - intercepts.mean()))
-    markup = random.normal(0, 0.8 * PRICE_NOISE, count)
-    price = np.exp(intercepts[category] + SHIPPING_EFFECT * pays_shipping + 0.6 * PRICE_NOISE * size + markup).round(2)
-
-    photos = random.integers(1, 9, count)
-    is_wrapped, is_flawed = random.random(count) < 0.25, random.random(count) < 0.15
-    deal_probability = expit(-0.2 - 2.5 * markup + 0.25 * (photos - 4.5) + 1.2 * is_wrapped - 1.5 * is_flawed)
+    categories = _categories(random)
+    shop_community = np.arange(shop_count) % len(words()["departments"])
+    shop_markups = np.where(np.arange(shop_count) % 25 == 24, DEAR_SHOP_MARKUP, 0.0)
+    goods = _goods(random, categories, shop_community, count)
     listed_at = random.integers(END, size=count)
-    quick, slow = random.integers(DEAL_DAYS * DAY, size=count), random.exponential(200 * DAY, count).astype(int)
-    sold_at = listed_at + np.where(random.random(count) < deal_probability, quick, (DEAL_DAYS + 1) * DAY + slow)
-    quality = random.normal(0, 0.4, shop_count)[shop] + random.normal(0, 0.4, count) - 0.4 * is_flawed
+    # A relisting is the same thing at the same price, listed again later.
+    original = relistings(random, listed_at)
+    goods = {name: values[original] for name, values in goods.items()}
 
-    slots = _slots(random, department, category_product[category], style, size)
+    shop, category = goods["shop"], goods["category"]
+    market_price = np.exp(
+        categories["intercept"][category]
+        + SHIPPING_EFFECT * goods["pays_shipping"]
+        + 0.6 * PRICE_NOISE * goods["size"]
+        + YEARLY_TREND * (listed_at - END / 2) / (365 * DAY)
+    )
+    price = (market_price * np.exp(shop_markups[shop] + goods["markup"])).round(2)
+    photos = random.integers(1, 9, count)
+    deal_probability = expit(
+        -0.2 - 2.5 * goods["markup"] + 0.25 * (photos - 4.5) + 1.2 * goods["is_wrapped"] - 1.5 * goods["is_flawed"]
+    )
+    life = live(random, listed_at, deal_probability, original)
+    quality = random.normal(0, 0.4, shop_count)[shop] + random.normal(0, 0.4, count) - 0.4 * goods["is_flawed"]
+
+    department = categories["department"][category]
+    slots = _slots(random, department, categories["product"][category], goods["style"], goods["size"])
     policies = [
         " ".join(random.choice(words()["boilerplate"], n, replace=False)) for n in random.integers(4, size=shop_count)
     ]
     boilerplate = [policies[at] for at in shop]
+    titles = fill(random.choice(words()["titles"], count).tolist(), slots, np.arange(count))
+    descriptions = _descriptions(random, department, slots, goods["is_wrapped"], goods["is_flawed"], boilerplate)
+    slots = {name: values[original] for name, values in slots.items()}
     listing_ids, shop_ids = ids("L", np.arange(count)), ids("S", np.arange(shop_count))
     tables = {
         "shops": {"shop_id": shop_ids, "name": _shop_names(random, shop_community)},
         "listings": {
             "listing_id": listing_ids,
             "shop_id": shop_ids.take(shop),
-            "title": fill(random.choice(words()["titles"], count).tolist(), slots, np.arange(count)),
-            "category": category_name[category],
+            "title": pa.array(titles).take(original),
+            "category": categories["name"][category],
             "price": pa.array(price, mask=random.random(count) < 0.03),
             "currency": ["USD"] * count,
-            "seller_pays_shipping": pays_shipping,
+            "seller_pays_shipping": goods["pays_shipping"],
             "listed_at": timestamps(listed_at),
-            "sold_at": timestamps(sold_at, sold_at > END),
-            "is_active": random.random(count) < 0.93,
+            "sold_at": timestamps(life.sold_at, life.sold_at > END),
+            "is_active": life.is_active,
             "material": slots["material"],
             "size_cm": slots["size"],
             "photo_count": photos,
+            "views": life.views,
+            "stock": life.stock,
         },
-        "descriptions": {
-            "listing_id": listing_ids,
-            "description": _descriptions(random, department, slots, is_wrapped, is_flawed, boilerplate),
-        },
-        "truth/shops": {"shop_id": shop_ids, "community": shop_community},
+        "descriptions": {"listing_id": listing_ids, "description": pa.array(descriptions).take(original)},
+        "truth/shops": {"shop_id": shop_ids, "community": shop_community, "markup": shop_markups},
         "truth/categories": {
-            "category": category_name,
-            "intercept": intercepts,
-            "slope": np.full(len(categories), SHIPPING_EFFECT),
-            "sigma": np.full(len(categories), PRICE_NOISE),
+            "category": categories["name"],
+            "intercept": categories["intercept"],
+            "slope": np.full(len(categories["name"]), SHIPPING_EFFECT),
         },
         "truth/listings": {
             "listing_id": listing_ids,
             "community": shop_community[shop],
-            "style": style,
+            "style": goods["style"],
             "quality": quality,
             "deal_probability": deal_probability,
             "boilerplate": boilerplate,
+            "market_price": market_price,
+            "original_id": listing_ids.take(original),
+            "is_one_off": life.is_one_off,
         },
     }
-    appeal = random.lognormal(0, 1.1, count)
+    # A one-off has no appeal after its sale.
+    appeal = random.lognormal(0, 1.1, count) * ~life.is_one_off
     written = {name: pa.table(columns) for name, columns in tables.items()}
-    return Catalog(shop, shop_community[shop], style, quality, appeal, price, sold_at, slots, written)
+    return Catalog(shop, shop_community[shop], goods["style"], quality, appeal, price, life.sold_at, slots, written)
+
+
+def _categories(random: np.random.Generator) -> dict[str, np.ndarray]:
+    departments = words()["departments"]
+    rows = [
+        (number, f"{name}/{plural}", product)
+        for number, (name, department) in enumerate(departments.items())
+        for plural, product in department["products"].items()
+    ]
+    department, name, product = map(np.array, zip(*rows, strict=True))
+    typical_prices = np.array([each["price"] for each in departments.values()])
+    intercept = np.log(typical_prices)[department] + random.normal(0, 0.35, len(rows))
+    return {"department": department, "name": name, "product": product, "intercept": intercept}
+
+
+def _goods(
+    random: np.random.Generator, categories: dict[str, np.ndarray], shop_community: Integers, count: int
+) -> dict[str, np.ndarray]:
+    """What each listing offers."""
+    shop_size, intercepts = random.lognormal(0, 0.8, len(shop_community)), categories["intercept"]
+    shop = random.choice(len(shop_community), count, p=shop_size / shop_size.sum())
+    # One listing in ten lies outside its shop's own line.
+    other_department = random.integers(len(words()["departments"]), size=count)
+    department = np.where(random.random(count) < 0.9, shop_community[shop], other_department)
+    category = draw_within(random, categories["department"], random.lognormal(0, 0.9, len(intercepts)), department)
+    return {
+        "shop": shop,
+        "category": category,
+        "style": random.integers(len(words()["styles"]), size=count),
+        "size": random.normal(0, 1, count),
+        # Dearer categories pay shipping more often, so a model that ignores category overstates its effect.
+        "pays_shipping": random.random(count) < expit(1.2 * (intercepts[category] - intercepts.mean())),
+        "markup": random.normal(0, 0.8 * PRICE_NOISE, count),
+        "is_wrapped": random.random(count) < 0.25,
+        "is_flawed": random.random(count) < 0.15,
+    }
 
 
 def _slots(

@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 from stallwise.numerics.arrays import Floats
 from stallwise.runs.context import Step
+from stallwise.runs.evidence import Gain
 
 # The SQL macro held_out_split gives each row one of these.
 Split = Literal["train", "validation", "test"]
@@ -41,6 +42,8 @@ class Comparison(Generic[ModelType]):
     validation_losses: Mapping[str, float] = field(default_factory=dict)
     # By method and for the baseline, on rows that neither a fit nor the choice saw. Only these are reported.
     test_metrics: Mapping[str, Metrics] = field(default_factory=dict)
+    # A method's lead over the baseline, if the rows can give one. Only an analysis that `predicts` needs it.
+    gain: Callable[[str], Gain | None] = lambda _: None
 
 
 class Analysis(Step, ABC, Generic[Rows, PlanType, ModelType]):
@@ -55,6 +58,8 @@ class Analysis(Step, ABC, Generic[Rows, PlanType, ModelType]):
     baseline: ClassVar[str] = ""
     # Each metric's name and whether higher is better. The first is the primary one.
     metrics: ClassVar[Mapping[str, bool]] = {}
+    # Whether its results are predictions, which are withheld if no better than the baseline's, or only describe.
+    predicts: ClassVar[bool] = False
     # The share by which another method's validation loss must be lower than the default method's to displace it.
     margin: ClassVar[float] = 0.0
 

@@ -1,25 +1,30 @@
 """What the fits of price suggestions and deals share."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.listing_model.drivers import fit_surrogate
-from stallwise.analyses.listing_model.features import features_of, learn_features
+from stallwise.analyses.listing_model.drivers import Surrogate, fit_surrogate
+from stallwise.analyses.listing_model.features import Encoding, Features, features_of
 from stallwise.analyses.listing_model.first_level import penalty_rows
 from stallwise.analyses.listing_model.model import BATCH_ROWS, ListingModel
 from stallwise.analyses.listing_model.plan import ListingPlan
-from stallwise.analyses.listing_model.stack import BLEND, FIRST_TEST_FOLD, MEMBERS, NO_FOLD, Predictions, fit_stack
-from stallwise.numerics.arrays import Floats, positions
+from stallwise.analyses.listing_model.stack import BLEND, FIRST_TEST_FOLD, MEMBERS, Predictions, Stack, fit_stack
+from stallwise.numerics.arrays import Booleans, Floats, positions
 from stallwise.runs.analysis import Analysis, Comparison, Metrics
+from stallwise.runs.context import Notes
+from stallwise.runs.evidence import Gain, Verdict
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 from stallwise.text.tokens import MAX_CHARACTERS
 
 MIN_ROWS, MIN_TEST_ROWS = 50, 20
+# The least share of the baseline's squared error that a useful model removes.
+USEFUL_SHARE = 0.02
 ROW_BYTES = f"""
     800 + 9 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 80 * (len(numbers) + len(categoricals))
 """
@@ -28,30 +33,60 @@ Stored = TypeVar("Stored", bound=ListingModel)
 
 
 @dataclass(frozen=True)
+class CrossFit:
+    """One fit of the stack, which gives the held-out metrics and the final model at once."""
+
+    method: str
+    encoding: Encoding
+    features: Features
+    stack: Stack
+    out_of_fold: Predictions
+    # Each member's centred out-of-fold predictions.
+    by_member: dict[str, Floats]
+
+    def surrogate(self, plan: ListingPlan) -> Surrogate:
+        penalty = self.stack.first_level.penalty
+        return fit_surrogate(self.encoding, self.features, self.out_of_fold.centred, penalty, plan.ridge_tolerance)
+
+    def with_known(self, model: Stored, rows: pa.Table) -> Stored:
+        known = model.results(rows, self.features, self.out_of_fold)
+        return replace(model, known=known.append_column("fold", pa.array(self.out_of_fold.folds, pa.int8())))
+
+
+def cross_fit(
+    encoding: Encoding,
+    features: Features,
+    rows: pa.Table,
+    targets: Floats,
+    method: str,
+    plan: ListingPlan,
+    is_robust: bool,
+    notes: Notes,
+) -> CrossFit:
+    folds = rows["fold"].to_numpy()
+    is_test = folds >= FIRST_TEST_FOLD
+    notes.sample("the ridge's penalty is chosen", len(penalty_rows(is_test, plan)), int(np.sum(~is_test)), "listings")
+    return CrossFit(method, encoding, features, *fit_stack(encoding, features, targets, folds, method, plan, is_robust))
+
+
+@dataclass(frozen=True)
 class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
     # The known listings, in the columns of the macro listing_features, with `target` and `fold`.
     examples: Relation
 
     methods = (BLEND, *MEMBERS)
-    # What the target is called, and what to do when there is none.
+    predicts = True
+    # What the target is called.
     target: ClassVar[str]
-    advice: ClassVar[str]
-    is_robust: ClassVar[bool]
 
     @abstractmethod
     def measure(self, predictions: Floats, targets: Floats) -> Metrics: ...
-
-    @abstractmethod
-    def complete(
-        self, model: ListingModel, rows: pa.Table, out_of_fold: Predictions, plan: ListingPlan
-    ) -> tuple[Stored, Metrics]:
-        """The model with what else this analysis stores, and the test metrics of that."""
 
     def read(self) -> pa.Table:
         self.context.memory.require(f"Fitting {self.name}", self.examples, ROW_BYTES)
         listings = self.examples.order("listing_id").to_arrow_table()
         if not len(listings):
-            raise TooLittleData(f"no listing has a known {self.target}{self.advice}")
+            raise TooLittleData(self.why_none_is_known())
         if len(listings) < MIN_ROWS:
             raise TooLittleData(f"{len(listings)} listings have a known {self.target}, and {MIN_ROWS} are needed")
         if np.ptp(listings["target"].to_numpy()) == 0:
@@ -60,6 +95,9 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
             raise TooLittleData("the listings are too alike to hold some out")
         return listings
 
+    def why_none_is_known(self) -> str:
+        return f"no listing has a known {self.target}"
+
     def plan(self, rows: pa.Table) -> ListingPlan:
         return ListingPlan.for_size(len(rows))
 
@@ -67,33 +105,37 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
         """The blend's weights are the choice among its members."""
         return [BLEND]
 
-    def compare(self, rows: pa.Table, plan: ListingPlan, methods: list[str]) -> Comparison[Stored]:
-        """Cross-fitting gives the held-out metrics and the final model at once."""
-        [method], targets, folds = methods, rows["target"].to_numpy(), rows["fold"].to_numpy()
-        is_test = folds >= FIRST_TEST_FOLD
-        sample_size = len(penalty_rows(is_test, plan))
-        self.context.notes.sample("the ridge's penalty is chosen", sample_size, int(np.sum(~is_test)), "listings")
-        encoding, features = learn_features(rows)
-        stack, out_of_fold, by_member = fit_stack(encoding, features, targets, folds, method, plan, self.is_robust)
-        penalty = stack.first_level.penalty
-        surrogate = fit_surrogate(encoding, features, out_of_fold.centred, penalty, plan.ridge_tolerance)
-        model, more_metrics = self.complete(ListingModel(stack, surrogate, pa.table({})), rows, out_of_fold, plan)
-        known = model.results(rows, features, out_of_fold).append_column("fold", pa.array(out_of_fold.folds, pa.int8()))
-        model = replace(model, known=known)
+    @staticmethod
+    def is_test(rows: pa.Table) -> Booleans:
+        return rows["fold"].to_numpy() >= FIRST_TEST_FOLD
 
-        metrics: dict[str, Metrics] = {}
-        if is_test.sum() >= MIN_TEST_ROWS:
-            metrics[self.baseline] = self.measure(np.full(is_test.sum(), targets[~is_test].mean()), targets[is_test])
-            for name, centred in (by_member | {method: out_of_fold.centred}).items():
-                metrics[name] = self.measure(stack.mean_target + centred[is_test], targets[is_test])
-            metrics[method] |= more_metrics
-        return Comparison(lambda _: model, test_metrics=metrics)
+    def comparison(
+        self, rows: pa.Table, fit: CrossFit, final_model: Callable[[str], Stored], offsets: Floats | float = 0.0
+    ) -> Comparison[Stored]:
+        """`offsets` are what was taken off the targets before the fit."""
+        targets, is_test = rows["target"].to_numpy(), self.is_test(rows)
+        if is_test.sum() < MIN_TEST_ROWS:
+            return Comparison(final_model)
+        centred = fit.by_member | {fit.method: fit.out_of_fold.centred}
+        predictions = {self.baseline: np.full(len(rows), targets[~is_test].mean())}
+        predictions |= {name: fit.stack.mean_target + offsets + values for name, values in centred.items()}
+        metrics = {name: self.measure(values[is_test], targets[is_test]) for name, values in predictions.items()}
+
+        # Every row's prediction is out of fold, so all of them are evidence, unless the test rows speak against it.
+        gains = (predictions[self.baseline] - targets) ** 2 - (predictions[fit.method] - targets) ** 2
+        on_test, gain = Gain.paired(gains[is_test], useful=0), Gain.paired(gains, USEFUL_SHARE * targets.var())
+        gain = on_test if on_test.verdict is Verdict.NO_BETTER else gain
+        return Comparison(final_model, test_metrics=metrics, gain=lambda _: gain)
 
     def loss_differences(self, rows: pa.Table, in_use: Stored, refit: Stored) -> Floats | None:
+        """Like with like: on each side one fold's fit, which with dates has seen none of its latest fifth of rows."""
         new = np.flatnonzero(positions(rows["listing_id"], in_use.known["listing_id"]) < 0)[:BATCH_ROWS]
         if not len(new):
             return None
-        targets, stack = rows["target"].to_numpy()[new], in_use.stack
-        earlier = stack.predict(features_of(stack.encoding, rows.take(new)), np.full(len(new), NO_FOLD)).centred
-        errors = refit.known["prediction"].to_numpy()[new] - targets
-        return errors**2 - (stack.mean_target + earlier - targets) ** 2
+        listings, last_fold = rows.take(new), in_use.known["fold"].to_numpy().max()
+        features = features_of(in_use.encoding, listings)
+        earlier = in_use.stack.predict(in_use.encoding, features, np.full(len(new), last_fold)).centred
+        targets = listings["target"].to_numpy()
+        earlier_errors = in_use.stack.mean_target + earlier + in_use.offsets(listings) - targets
+        errors = refit.known["prediction"].to_numpy()[new] + refit.offsets(listings) - targets
+        return errors**2 - earlier_errors**2

@@ -1,6 +1,6 @@
 """From rows of the macro listing_features to the blocks of a sparse design matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -64,6 +64,12 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    def without(self, categorical: int) -> "Features":
+        """As if no listing had a value of this categorical feature."""
+        levels = self.levels.copy()
+        levels[:, categorical] = -1
+        return replace(self, levels=levels, one_hot=_one_hot(levels, self.one_hot.width))
 
     def design(self) -> Factored:
         words, ngrams = [text.words for text in self.texts], [text.ngrams for text in self.texts]
@@ -135,8 +141,12 @@ def _assemble(
     row, level = given["row"].to_numpy()[level >= 0], level[level >= 0]
     levels = np.full((len(listings), len(encoding.categorical_names)), -1, np.int32)
     levels[row, positions(known["key"], known["key"].unique())[level]] = level
-    one_hot = sp.csr_matrix((np.ones(len(level), np.float32), (row, level)), (len(listings), len(known)))
-    return Features(texts, Block(one_hot), _splines(numbers, encoding.knots), numbers, levels)
+    return Features(texts, _one_hot(levels, len(known)), _splines(numbers, encoding.knots), numbers, levels)
+
+
+def _one_hot(levels: Integers, width: int) -> Block:
+    places = np.nonzero(levels >= 0)[0], levels[levels >= 0]
+    return Block(sp.csr_matrix((np.ones(len(places[0]), np.float32), places), (len(levels), width)))
 
 
 def _splines(numbers: Floats, knots: Floats) -> Block:

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.analyses.listing_model.drivers import Surrogate, listing_drivers
-from stallwise.analyses.listing_model.features import Features, features_of
+from stallwise.analyses.listing_model.features import Encoding, Features, features_of
 from stallwise.analyses.listing_model.stack import NO_FOLD, Predictions, Stack
-from stallwise.numerics.arrays import positions
+from stallwise.numerics.arrays import Floats, positions
 from stallwise.runs.analysis import Model
 
 BATCH_ROWS = 100_000
@@ -18,10 +18,15 @@ BATCH_ROWS = 100_000
 class ListingModel(Model):
     version = 2
 
+    encoding: Encoding
     stack: Stack
     surrogate: Surrogate
     # The results of the listings that it learned from, out of fold, each with its `fold`.
     known: pa.Table
+
+    def offsets(self, listings: pa.Table) -> Floats:
+        """What was taken off the targets before the fit."""
+        return np.zeros(len(listings))
 
     def results(self, listings: pa.Table, features: Features, predictions: Predictions) -> pa.Table:
         """A subclass may add columns."""
@@ -30,7 +35,7 @@ class ListingModel(Model):
                 "listing_id": listings["listing_id"],
                 "content_hash": listings["content_hash"],
                 "prediction": self.stack.mean_target + predictions.centred,
-                "drivers": listing_drivers(self.surrogate, self.stack.encoding, features),
+                "drivers": listing_drivers(self.surrogate, self.encoding, features),
             }
         )
 
@@ -42,8 +47,8 @@ class ListingModel(Model):
         if is_stored.all():
             return stored
         others, folds = listings.filter(~is_stored), np.where(at >= 0, self.known["fold"].to_numpy()[at], NO_FOLD)
-        features = features_of(self.stack.encoding, others)
-        scored = self.results(others, features, self.stack.predict(features, folds[~is_stored]))
+        features = features_of(self.encoding, others)
+        scored = self.results(others, features, self.stack.predict(self.encoding, features, folds[~is_stored]))
         return pa.concat_tables([stored, scored.cast(stored.schema)])
 
 

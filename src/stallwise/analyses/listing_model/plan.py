@@ -21,9 +21,10 @@ class ListingPlan(Plan):
     boosts_on_ridge: bool
     # With many rows, a looser solution predicts as well.
     ridge_tolerance: float
-    # The most rows on which the ridge's penalty is chosen, and on which each model of interval widths is fitted.
+    # The most rows on which the ridge's penalty is chosen, each model of interval widths is fitted, and the trend.
     penalty_rows: int = 30_000
     interval_rows: int = 100_000
+    trend_rows: int = 60_000
 
     @classmethod
     def for_size(cls, row_count: int) -> Self:

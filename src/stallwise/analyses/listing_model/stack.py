@@ -51,20 +51,19 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Stack:
-    encoding: Encoding
     mean_target: float
     first_level: FirstLevel
     members: list[Member]
     weights: Floats
     intercept: float
 
-    def predict(self, features: Features, folds: Integers) -> Predictions:
+    def predict(self, encoding: Encoding, features: Features, folds: Integers) -> Predictions:
         """Each listing by the fit that left its fold out, or by the mean of all for NO_FOLD."""
         ridge = self.first_level.ridge_predictions(features)
 
         def predict_fold(fold: int) -> tuple[Integers, Floats, Floats]:
             rows = np.flatnonzero((folds == fold) | (folds == NO_FOLD))
-            columns = self.first_level.tree_columns(self.encoding, features, ridge, rows, np.full(len(rows), fold))
+            columns = self.first_level.tree_columns(encoding, features, ridge, rows, np.full(len(rows), fold))
             predictions = np.full(len(rows), self.intercept)
             for member, weight in zip(self.members, self.weights, strict=True):
                 if weight and len(rows):
@@ -120,7 +119,7 @@ def fit_stack(
     predictions = np.column_stack([by_member[member.name] for member in members])
     weights = _blend_weights(predictions[~is_test], centred[~is_test]) if method == BLEND else np.ones(1)
     intercept = float(np.mean((centred - predictions @ weights)[~is_test]))
-    stack = Stack(encoding, float(targets.mean()), first_level, members, weights, intercept)
+    stack = Stack(float(targets.mean()), first_level, members, weights, intercept)
     return stack, Predictions(predictions @ weights + intercept, columns, folds), by_member
 
 

@@ -15,10 +15,13 @@ from stallwise.analyses.recommendations.plan import RecommenderPlan
 from stallwise.runs.analysis import Analysis, Comparison
 from stallwise.runs.calendar import read_today
 from stallwise.runs.context import Notes
+from stallwise.runs.evidence import Gain
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 
 MIN_HIDDEN_USERS = 20
+# The least by which a useful method raises the best sellers' NDCG.
+USEFUL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
     baseline = "popularity"
     methods = (*AUTOENCODERS, baseline)
     metrics = {"ndcg_10": True, "recall_10": True, "catalog_coverage": True, "popularity_bias": False}
+    predicts = True
     setting_names = ("recommendations_min_user_events", "recommendations_min_listing_events")
 
     def read(self) -> Histories:
@@ -53,7 +57,7 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
         return ["linear", self.baseline] if rows.liked.nnz else [self.baseline]
 
     def compare(self, rows: Histories, plan: RecommenderPlan, methods: list[str]) -> Comparison[RecommenderModel]:
-        fitter = Fitter(plan, *(self.settings[name] for name in self.setting_names), today=read_today(self.calendar))
+        fitter = Fitter(plan, read_today(self.calendar), *(self.settings[name] for name in self.setting_names))
         seen = rows.only("train")
         validation = HiddenLikes.of(seen, rows.only("validation"), plan.evaluated_users)
         test = HiddenLikes.of(seen, rows.only("test"), plan.evaluated_users)
@@ -62,14 +66,14 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
 
         # Only the fit that is stored has anything to note.
         notes = Notes() if plan.refits_on_all_events else self.context.notes
-        models, losses, metrics = {}, {}, {}
+        models, losses, metrics, by_user = {}, {}, {}, {}
         for method in dict.fromkeys([self.baseline, *methods]):
             model = fitter.fit(method, seen, notes)
             recommender = _tuned(Recommender(Catalog.of(model, rows.listings), model.ranking_weights), seen, validation)
             models[method] = replace(model, ranking_weights=recommender.ranking_weights)
             if len(methods) > 1:
-                losses[method] = -measure(recommender, seen, validation)["ndcg_10"]
-            metrics[method] = measure(recommender, seen, test)
+                losses[method] = -measure(recommender, seen, validation)[0]["ndcg_10"]
+            metrics[method], by_user[method] = measure(recommender, seen, test)
 
         def fit(method: str) -> RecommenderModel:
             if not plan.refits_on_all_events:
@@ -77,7 +81,11 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
             weights = models.pop(method).ranking_weights
             return replace(fitter.fit(method, rows, self.context.notes), ranking_weights=weights)
 
-        return Comparison(fit, losses, metrics)
+        def gain(method: str) -> Gain:
+            baseline = by_user[self.baseline]
+            return Gain.paired(by_user[method] - baseline, USEFUL_SHARE * baseline.mean())
+
+        return Comparison(fit, losses, metrics, gain)
 
 
 def _tuned(recommender: Recommender, seen: Histories, validation: HiddenLikes) -> Recommender:

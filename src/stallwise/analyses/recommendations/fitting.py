@@ -39,9 +39,9 @@ AUTOENCODERS: dict[str, Callable[[sp.csr_matrix], sp.csr_matrix]] = {
 @dataclass(frozen=True)
 class Fitter:
     plan: RecommenderPlan
+    today: float
     min_user_events: int
     min_listing_events: int
-    today: float
 
     def fit(self, method: str, histories: Histories, notes: Notes) -> RecommenderModel:
         """A method with no autoencoder, such as popularity, has no links."""

@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from stallwise.analyses.shops import segments
 from stallwise.analyses.shops.buyers import Buyers, read_buyers
-from stallwise.analyses.shops.evaluation import buyer_correlation, largest_other_shops
+from stallwise.analyses.shops.evaluation import buyer_correlation, gain_on_largest_shops, largest_other_shops
 from stallwise.analyses.shops.neighbors import link_table, shop_neighbors
 from stallwise.analyses.shops.plan import ShopsPlan
 from stallwise.analyses.shops.vectors import MIXES, shop_vectors
 from stallwise.numerics.arrays import Floats
 from stallwise.numerics.nearest import Search
 from stallwise.runs.analysis import Analysis, Comparison, Model
+from stallwise.runs.evidence import Gain, Verdict
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 from stallwise.runtime.parallel import one_thread_each
@@ -45,6 +46,7 @@ class Shops(Analysis[Buyers, ShopsPlan, ShopMap]):
     methods = tuple(MIXES)
     baseline = "largest_shops"
     metrics = {"buyer_correlation": True}
+    predicts = True
     # The blend is the steadier on small shops, which the comparison says least about.
     margin = 0.1
     setting_names = ("shop_minkowski_p", "shop_segment_method", "shop_segment_count")
@@ -70,17 +72,28 @@ class Shops(Analysis[Buyers, ShopsPlan, ShopMap]):
         if len(test.splits) < MIN_HIDDEN_BUYERS or not len(validation.splits):
             return comparison
         search = Search(self.context.engine)
-        neighbors = {
-            method: search.nearest(vectors)[0] for method, vectors in shop_vectors(seen, methods, plan, search)
-        }
+        neighbors = {name: search.nearest(vectors)[0] for name, vectors in shop_vectors(seen, methods, plan, search)}
         tested = {self.baseline: largest_other_shops(seen)} | neighbors
+
+        def gain(method: str) -> Gain | None:
+            found = gain_on_largest_shops(neighbors[method], seen, trial.only("validation", "test"))
+            is_settled = trial.visits.nnz == rows.visits.nnz or (found and found.verdict is Verdict.BETTER)
+            # The largest shops may share few buyers with each other, and many with smaller ones.
+            return found if is_settled else self._gain_on_all_shops(rows, plan, method)
+
         return replace(
             comparison,
             validation_losses={method: -buyer_correlation(found, validation) for method, found in neighbors.items()},
             test_metrics={
                 name: {"buyer_correlation": buyer_correlation(found, test)} for name, found in tested.items()
             },
+            gain=gain,
         )
+
+    def _gain_on_all_shops(self, rows: Buyers, plan: ShopsPlan, method: str) -> Gain | None:
+        seen, search = rows.only("train"), Search(self.context.engine, plan.has_exact_search)
+        [(_, vectors)] = shop_vectors(seen, [method], plan, search)
+        return gain_on_largest_shops(search.nearest(vectors)[0], seen, rows.only("validation", "test"))
 
     def _fit(self, rows: Buyers, plan: ShopsPlan, method: str) -> ShopMap:
         ids, search = rows.shops["shop_id"], Search(self.context.engine, plan.has_exact_search)

@@ -24,15 +24,17 @@ class Buyers:
         """The anchors have the lowest numbers, and the largest of the other shops come next."""
         return int(self.shops["is_anchor"].to_numpy().sum())
 
-    def only(self, split: Split) -> Self:
-        is_kept = (self.splits.to_numpy(False) == split) & (self.visits.getnnz(1) > 0)
+    def only(self, *splits: Split) -> Self:
+        is_kept = np.isin(self.splits.to_numpy(False), splits) & (self.visits.getnnz(1) > 0)
         return replace(self, visits=self.visits[is_kept], splits=self.splits.filter(is_kept))
 
     def sample(self, shop_count: int, buyer_count: int) -> Self:
-        """The shops with the lowest numbers, and buyers at even steps."""
-        rows = np.arange(0, len(self.splits), 1 + len(self.splits) // buyer_count)
-        shops, splits = self.shops[:shop_count], self.splits.take(rows)
-        return replace(self, shops=shops, visits=self.visits[rows][:, :shop_count], splits=splits)
+        """The shops with the lowest numbers. Of too many buyers, some of those who link two of these shops."""
+        visits, rows = self.visits[:, :shop_count], np.arange(len(self.splits))
+        if len(rows) > buyer_count:
+            rows = np.flatnonzero(visits.getnnz(1) > 1)
+            rows = rows[:: 1 + len(rows) // buyer_count]
+        return replace(self, shops=self.shops[:shop_count], visits=visits[rows], splits=self.splits.take(rows))
 
 
 def read_buyers(shops: Relation, visits: Relation, buyers: Relation, memory: MemoryBudget) -> Buyers:

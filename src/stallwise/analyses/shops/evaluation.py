@@ -5,6 +5,9 @@ import numpy as np
 from stallwise.analyses.shops.buyers import Buyers
 from stallwise.numerics.arrays import Integers
 from stallwise.numerics.top_k import LIST_LENGTH
+from stallwise.runs.evidence import Gain
+
+USEFUL_CORRELATION = 0.01
 
 
 def largest_other_shops(buyers: Buyers) -> Integers:
@@ -12,6 +15,19 @@ def largest_other_shops(buyers: Buyers) -> Integers:
     largest = np.argsort(-buyers.visits.getnnz(0), kind="stable")[: LIST_LENGTH + 1]
     is_self = largest == np.arange(len(buyers.shops))[:, None]
     return largest[np.argsort(is_self, axis=1, kind="stable")[:, :-1]]
+
+
+def gain_on_largest_shops(neighbors: Integers, seen: Buyers, hidden: Buyers) -> Gain | None:
+    """Among few shops only the nearest count, since the ten nearest are nearly all of them."""
+    shop_count = len(neighbors)
+    count = min(neighbors.shape[1], shop_count // 4)
+    if count < 2:
+        return None
+    # With a buyer's number of shops held fixed, unrelated shops correlate a little below zero.
+    reference = max(buyer_correlation(largest_other_shops(seen)[:, :count], hidden), -1 / (shop_count - 1))
+    # Each correlation of unrelated shops has the variance 1 / buyers, and a pair may be counted both ways.
+    standard_error = np.sqrt(2 / (hidden.visits.shape[0] * shop_count * count))
+    return Gain(buyer_correlation(neighbors[:, :count], hidden) - reference, standard_error, USEFUL_CORRELATION)
 
 
 def buyer_correlation(neighbors: Integers, hidden: Buyers) -> float:

@@ -14,12 +14,12 @@ from stallwise.analyses.toxicity.classifier import MIXES
 from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, ToxicityModel, TrainedToxicity
 from stallwise.analyses.toxicity.plan import MAX_LSTM_COMMENTS, ToxicityPlan
 from stallwise.analyses.toxicity.training import Training
-from stallwise.numerics.arrays import Floats, Integers, positions
+from stallwise.numerics.arrays import Floats, Integers, dense_rows, positions
 from stallwise.runs.analysis import Analysis, Comparison, Split
 from stallwise.runtime.code_version import HAS_GENSIM, NO_GENSIM
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
-from stallwise.text.tokens import MAX_CHARACTERS
+from stallwise.text.tokens import MAX_CHARACTERS, tokenize
 
 PRETRAINED = "pretrained"
 MIN_EXAMPLES, MAX_GATE_ROWS = 10, 100_000
@@ -51,6 +51,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     metrics = {"mean_auc": True, "mean_average_precision": True}
     # The loss is 1 - AUC, and few validation comments are toxic.
     margin = 0.25
+    predicts = True
     setting_names = ("toxicity_labels", "toxicity_model", "word_vectors_path")
 
     def read(self) -> Labelled:
@@ -88,6 +89,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         train, validation, test = rows.rows_of("train"), rows.rows_of("validation"), rows.rows_of("test")
         if not min(map(len, (train, validation, test))):
             raise TooLittleData("the comments are too alike to hold some out")
+        held_out = np.r_[validation, test]
         labels, vectors_path = rows.labels, self.settings["word_vectors_path"]
         training = Training(rows.comments["text"], labels, vectors_path, plan, self.context.notes)
         # By method, for the validation and the test rows.
@@ -99,7 +101,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         for member in MIXES[methods[0]]:
             training.fit(member, train, validation)
             logits[member] = np.zeros(labels.shape)
-            logits[member][np.r_[validation, test]] = training.logits(member, np.r_[validation, test])
+            logits[member][held_out] = training.logits(member, held_out)
             if len(methods) > 1 and loss(member) < 1 - NEARLY_PERFECT:
                 break
         if len(logits) > 1:
@@ -109,18 +111,21 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
             partial(_final_model, rows, training, logits),
             {method: loss(method) for method in logits},
             {name: found for name in tested if (found := calibration.mean_metrics(tested[name][test], labels[test]))},
+            lambda method: calibration.gain_on_chance(logits[method][held_out], labels[held_out]),
         )
 
     def loss_differences(self, rows: Labelled, in_use: ToxicityModel, refit: ToxicityModel) -> Floats | None:
         if not (in_use.trained and refit.trained) or in_use.labels["label"].to_pylist() != rows.names:
             return None
-        losses = refit.trained.known["test_loss"].to_numpy()
-        is_new = positions(rows.comments["comment_id"], in_use.trained.known["comment_id"]) < 0
-        new = np.flatnonzero(is_new & np.isfinite(losses))[:MAX_GATE_ROWS]
+        earlier, later = in_use.trained.cross_fitted, refit.trained.cross_fitted
+        new = np.flatnonzero(positions(rows.comments["comment_id"], earlier.comments["comment_id"]) < 0)[:MAX_GATE_ROWS]
         if not len(new):
             return None
-        earlier = in_use.trained.logits(rows.comments["text"].take(new))
-        return losses[new] - calibration.log_losses(earlier, rows.labels[new])
+        # Like with like: on each side, the linear model of one fold.
+        design = in_use.trained.classifier.vectorizer.design(tokenize(rows.comments["text"].take(new)))
+        earlier_logits = earlier.calibration.apply(earlier.first_fold.logits(design))
+        losses = calibration.log_losses(dense_rows(later.comments["logits"])[new], rows.labels[new])
+        return losses - calibration.log_losses(earlier_logits, rows.labels[new])
 
     def _pretrained(self) -> ToxicityModel:
         name = self.settings["toxicity_model"]
@@ -139,18 +144,15 @@ def _final_model(rows: Labelled, training: Training, held_out: dict[str, Floats]
     platt = calibration.fit_calibration(held_out[method][validation], labels[validation])
     logits = platt.apply(held_out[method])
     thresholds = calibration.best_thresholds(expit(logits[validation]), labels[validation])
-    test_losses = np.full(len(labels), np.nan)
-    test_losses[test] = calibration.log_losses(logits[test], labels[test])
     for member in MIXES[method]:
         training.fit(member, np.arange(len(labels)))
-    known = pa.table({"comment_id": rows.comments["comment_id"], "test_loss": test_losses})
     by_label = calibration.label_metrics(expit(logits[test]), labels[test]).T
     auc, precision = (pa.array(values, from_pandas=True) for values in by_label)
     return ToxicityModel(
         labels=pa.table([rows.names, (labels == 1).sum(axis=0), thresholds, auc, precision], LABELS.names),
         curves=_curves(rows.names, expit(logits[test]), labels[test]),
         losses=pa.Table.from_pylist(training.losses, LOSSES),
-        trained=TrainedToxicity(training.classifier(method), platt, known),
+        trained=TrainedToxicity(training.classifier(method), platt, training.cross_fitted(rows.comments)),
     )
 
 

@@ -7,9 +7,11 @@ from scipy.optimize import minimize
 
 from stallwise.numerics.arrays import Floats
 from stallwise.runs.analysis import Metrics
+from stallwise.runs.evidence import Gain
 
 # A label with fewer toxic examples than this among some rows is not measured on them, and gets the threshold 0.5.
 MIN_POSITIVES = 3
+USEFUL_AUC = 0.65
 THRESHOLDS = np.linspace(0.02, 0.98, 49)
 
 
@@ -82,6 +84,16 @@ def mean_metrics(scores: Floats, labels: Floats) -> Metrics:
     if np.isnan(found).all():
         return {}
     return dict(zip(("mean_auc", "mean_average_precision"), np.nanmean(found, axis=0), strict=True))
+
+
+def gain_on_chance(scores: Floats, labels: Floats) -> Gain | None:
+    """The mean AUC above a half, with the Mann-Whitney standard error. The labels are taken as wholly dependent."""
+    auc = label_metrics(scores, labels)[:, 0]
+    if np.isnan(auc).all():
+        return None
+    toxic, harmless = ((labels == value).sum(axis=0)[~np.isnan(auc)] for value in (1, 0))
+    standard_errors = np.sqrt((toxic + harmless + 1) / (12 * toxic * harmless))
+    return Gain(float(np.nanmean(auc)) - 0.5, float(standard_errors.mean()), USEFUL_AUC - 0.5)
 
 
 def log_losses(logits: Floats, labels: Floats) -> Floats:

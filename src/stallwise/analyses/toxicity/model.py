@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from stallwise.analyses.toxicity.calibration import Calibration
 from stallwise.analyses.toxicity.classifier import Classifier
-from stallwise.numerics.arrays import Floats
+from stallwise.analyses.toxicity.cross_fitting import CrossFitted
+from stallwise.numerics.arrays import Floats, dense_rows, positions
 from stallwise.runs.analysis import Model
 from stallwise.runs.scorer import columns
 
@@ -19,11 +20,17 @@ LOSSES = columns(int32="epoch", float64="training_loss validation_loss")
 class TrainedToxicity:
     classifier: Classifier
     calibration: Calibration
-    # The comments that it learned from: comment_id, and test_loss for the test rows.
-    known: pa.Table
+    cross_fitted: CrossFitted
 
-    def logits(self, texts: pa.ChunkedArray) -> Floats:
-        return self.calibration.apply(self.classifier.logits(texts))
+    def logits(self, comments: pa.Table) -> Floats:
+        """A comment that it learned from, and whose text is the same, has its log odds from the cross-fitting."""
+        known = self.cross_fitted.comments
+        at = positions(comments["comment_id"], known["comment_id"])
+        is_known = (at >= 0) & (known["text_hash"].to_numpy()[at] == comments["text_hash"].to_numpy())
+        logits = dense_rows(known["logits"])[at]
+        if not is_known.all():
+            logits[~is_known] = self.calibration.apply(self.classifier.logits(comments["text"].filter(~is_known)))
+        return logits
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ MAX_EPOCHS = 3
 class ToxicityPlan(Plan):
     # Whether `auto` does.
     tries_lstm: bool
+    # Of the fits that give the labelled comments their probabilities.
+    fold_count: int
     # The LSTM makes three epochs, or fewer if it would see more comments than this. It then is not fitted again.
     lstm_examples: int = 250_000
     # More comments make larger batches, not more steps than this.
@@ -23,7 +25,10 @@ class ToxicityPlan(Plan):
 
     @classmethod
     def for_size(cls, comment_count: int) -> Self:
-        return cls(tries_lstm=MIN_LSTM_COMMENTS <= comment_count <= MAX_LSTM_COMMENTS)
+        return cls(
+            tries_lstm=MIN_LSTM_COMMENTS <= comment_count <= MAX_LSTM_COMMENTS,
+            fold_count=4 if comment_count <= MAX_LSTM_COMMENTS else 2,
+        )
 
     def lstm_epochs(self, comment_count: int) -> int:
         return min(max(self.lstm_examples // comment_count, 1), MAX_EPOCHS)

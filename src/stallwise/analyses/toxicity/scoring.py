@@ -26,7 +26,7 @@ class ScoreComments:
     labels: pa.Table
 
     def __call__(self, batch: pa.Table) -> pa.Table:
-        return _by_label(batch, self.labels, expit(self.trained.logits(batch["text"])))
+        return _by_label(batch, self.labels, expit(self.trained.logits(batch)))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from stallwise.analyses.toxicity import word_vectors
 from stallwise.analyses.toxicity.calibration import log_losses
 from stallwise.analyses.toxicity.classifier import MIXES, Classifier, LstmWeights, Sequences, lstm_words, sequences
+from stallwise.analyses.toxicity.cross_fitting import CrossFitted, cross_fit
 from stallwise.analyses.toxicity.linear import LinearModel, fit_linear, learn_design
 from stallwise.analyses.toxicity.plan import MAX_EPOCHS, ToxicityPlan
 from stallwise.numerics.arrays import Floats, Integers
@@ -48,6 +49,9 @@ class Training:
 
         assert self._lstm
         return lstm.logits(self._lstm, self._sequences, rows)
+
+    def cross_fitted(self, comments: pa.Table) -> CrossFitted:
+        return cross_fit(self._design, self._labels, comments, self._plan.fold_count)
 
     def classifier(self, method: str) -> Classifier:
         linear, lstm = (

@@ -28,10 +28,12 @@ class CategoryModels(Model):
     # By the name of the model.
     posteriors: dict[str, sampling.Posterior]
 
-    def hierarchies(self) -> dict[str, Hierarchy]:
+    def category_sums(self) -> CategorySums:
         categories, *columns = self.sums.columns
-        sums = CategorySums(categories.combine_chunks(), *(column.to_numpy() for column in columns))
-        return {name: Hierarchy(name, sums) for name in SHAPES if name in self.posteriors}
+        return CategorySums(categories.combine_chunks(), *(column.to_numpy() for column in columns))
+
+    def hierarchies(self) -> dict[str, Hierarchy]:
+        return {name: Hierarchy(name, self.category_sums()) for name in SHAPES if name in self.posteriors}
 
 
 @dataclass(frozen=True)
@@ -104,4 +106,4 @@ def _evaluate(fit: PointEstimates, seen: TableRows, hidden: TableRows) -> Metric
         raise TooLittleData("too few held-out prices")
     sums = by_category(hidden)
     at = positions(sums.categories, fit.categories)
-    return {"rmse_log_price": float(np.sqrt(sums.squared_error(fit.intercepts[at], fit.slopes[at]) / count))}
+    return {"rmse_log_price": float(np.sqrt(sums.squared_errors(fit.intercepts[at], fit.slopes[at]).sum() / count))}

@@ -13,7 +13,7 @@ class CategoryLines:
     """For each draw and category, the mean and covariance of (level at the origin, slope). The last one is unseen."""
 
     def __init__(self, hierarchy: Hierarchy, draws: ConditionalDraws) -> None:
-        self._hierarchy, self._noise = hierarchy, draws.spreads[:, :1] ** 2
+        self._hierarchy, noise = hierarchy, draws.spreads[:, :1] ** 2
         _, between, of_slopes, linked = draws.spreads.T
         prior = np.moveaxis(np.array([[between**2, between * of_slopes * linked]] * 2), -1, 0)[:, None]
         prior[:, 0, 1] = np.column_stack([between * of_slopes * linked, of_slopes**2])
@@ -24,7 +24,7 @@ class CategoryLines:
 
         # A Kalman update of each category's prior by its two observations: its mean and its own slope.
         shared = designs @ prior
-        gain = np.linalg.solve(shared @ designs.mT + self._noise[..., None, None] * np.eye(2), shared).mT
+        gain = np.linalg.solve(shared @ designs.mT + noise[..., None, None] * np.eye(2), shared).mT
         at_origin = hierarchy.design(np.full(len(roots), hierarchy.origin))
         common = np.stack([at_origin, np.tile([0, hierarchy.shape.has_slope, 0], (len(roots), 1))], axis=1)
         through_line = common - gain @ observed[..., :3]
@@ -36,18 +36,21 @@ class CategoryLines:
             self._covariances[:, -1] = self._covariances[:, :-1].mean(axis=1)
             self._covariances[:, -1, 0, 0] += self._means[:, :-1, 0].var(axis=1, ddof=1)
 
-    def at(self, predictor: float, with_noise: bool = False) -> tuple[Floats, Floats]:
-        """The means and standard deviations of ln(price), by draw and category."""
+    def at(self, predictor: float | Floats, noise_variances: float | Floats = 0.0) -> tuple[Floats, Floats]:
+        """The means and standard deviations of ln(price), by draw and category. Both may differ by category."""
         hierarchy = self._hierarchy
-        means, variances = self._along(np.array([1, predictor * hierarchy.per_x + hierarchy.zero_x - hierarchy.origin]))
-        return hierarchy.mean_y + hierarchy.sd_y * means, hierarchy.sd_y * np.sqrt(variances + with_noise * self._noise)
+        means, variances = self._along(1, predictor * hierarchy.per_x + hierarchy.zero_x - hierarchy.origin)
+        return hierarchy.mean_y + hierarchy.sd_y * means, np.sqrt(hierarchy.sd_y**2 * variances + noise_variances)
 
     def slopes(self) -> tuple[Floats, Floats]:
-        means, variances = self._along(np.array([0, self._hierarchy.sd_y * self._hierarchy.per_x]))
+        means, variances = self._along(0, self._hierarchy.sd_y * self._hierarchy.per_x)
         return means, np.sqrt(variances)
 
-    def _along(self, direction: Floats) -> tuple[Floats, Floats]:
-        return self._means @ direction, np.maximum(self._covariances @ direction @ direction, 1e-20)
+    def _along(self, level: float, slope: float | Floats) -> tuple[Floats, Floats]:
+        """Of this combination of the level and the slope."""
+        direction = np.stack(np.broadcast_arrays(level, slope), axis=-1)
+        variances = np.einsum("...i,...ij,...j", direction, self._covariances, direction)
+        return (self._means * direction).sum(axis=-1), np.maximum(variances, 1e-20)
 
 
 def summarise(means: Floats, deviations: Floats, level: float) -> tuple[Floats, Floats, Floats]:

@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from stallwise.analyses.prices.categories.analysis import CategoryModels
 from stallwise.analyses.prices.categories.category_lines import CategoryLines, summarise
+from stallwise.analyses.prices.categories.noise import noise_variances
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
 
-_LINE = "intercept intercept_low intercept_high slope slope_low slope_high"
+_LINE = "intercept intercept_low intercept_high slope slope_low slope_high typical_price typical_low typical_high"
 
 
 class ParameterSummaries(Scorer[CategoryModels]):
@@ -40,10 +41,12 @@ class CategorySummaries(Scorer[CategoryModels]):
         for name, hierarchy in model.hierarchies().items():
             lines, slopes = CategoryLines(hierarchy, model.posteriors[name]), [pa.nulls(count)] * 3
             intercepts = [values[:-1] for values in summarise(*lines.at(0), level)]
+            own_means = np.append(model.sums["mean_x"].to_numpy(), 0)
+            typical = [np.exp(values[:-1]) for values in summarise(*lines.at(own_means), level)]
             if hierarchy.shape.has_slope:
                 slopes = [values[:-1] for values in summarise(*lines.slopes(), level)]
             yield pa.table(
-                keys | {"model": [name] * count} | dict(zip(_LINE.split(), intercepts + slopes, strict=True))
+                keys | {"model": [name] * count} | dict(zip(_LINE.split(), intercepts + slopes + typical, strict=True))
             )
 
 
@@ -57,11 +60,14 @@ class CategoryPredictions(Scorer[CategoryModels]):
 
     def results(self, model: CategoryModels) -> list[pa.Table]:
         values = [value for (value,) in self.predictor_values.order("predictor_value").fetchall()]
+        level = self.settings["interval_level"]
         categories, tables = [*model.sums["categories"].to_pylist(), None], []
         for name, hierarchy in model.hierarchies().items():
             lines = CategoryLines(hierarchy, model.posteriors[name])
+            intercepts, slopes = (means.mean(axis=0)[:-1] for means, _ in (lines.at(0), lines.slopes()))
+            noise = noise_variances(model.category_sums(), intercepts, slopes, level)
             for value in values:
-                price, low, high = np.exp(summarise(*lines.at(value, with_noise=True), self.settings["interval_level"]))
+                price, low, high = np.exp(summarise(*lines.at(value, noise), level))
                 keys = {"model": [name] * len(price), "category": categories, "predictor_value": [value] * len(price)}
                 tables.append(pa.table(keys | {"price": price, "low": low, "high": high}))
         return tables

@@ -36,9 +36,10 @@ class CategorySums:
         sd_x, sd_y = np.sqrt(np.sum(squares, axis=1) / self.count.sum())
         return float(sd_x), float(sd_y)
 
-    def squared_error(self, intercepts: Floats, slope: Floats) -> float:
+    def squared_errors(self, intercepts: Floats, slope: Floats) -> Floats:
+        """Each category's sum, around its line."""
         within = self.yy - 2 * slope * self.xy + slope**2 * self.xx
-        return float(np.sum(within + self.count * (self.mean_y - intercepts - slope * self.mean_x) ** 2))
+        return within + self.count * (self.mean_y - intercepts - slope * self.mean_x) ** 2
 
 
 def by_category(rows: TableRows) -> CategorySums:

@@ -1,19 +1,22 @@
-"""The listing model on ln(1 + price), with conformal intervals."""
+"""The listing model on ln(price) less its trend, with conformal intervals and a market price."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.listing_model.analysis import MIN_TEST_ROWS, ListingAnalysis
-from stallwise.analyses.listing_model.features import Encoding, Features
-from stallwise.analyses.listing_model.first_level import ColumnLayout
-from stallwise.analyses.listing_model.model import ListingModel
+from stallwise.analyses.listing_model.analysis import MIN_TEST_ROWS, CrossFit, ListingAnalysis, cross_fit
+from stallwise.analyses.listing_model.features import learn_features
 from stallwise.analyses.listing_model.plan import ListingPlan
-from stallwise.analyses.listing_model.stack import FIRST_TEST_FOLD, Predictions
-from stallwise.analyses.prices.suggestions.intervals import Calibration, ScaleModel, calibrate, fit_scales, scale_rows
-from stallwise.numerics.arrays import Booleans, Floats
-from stallwise.runs.analysis import Metrics
+from stallwise.analyses.prices.suggestions import intervals
+from stallwise.analyses.prices.suggestions.familiarity import learn_familiar_words
+from stallwise.analyses.prices.suggestions.market import SHOP, fit_market
+from stallwise.analyses.prices.suggestions.model import PriceModel, is_new_shop, listed_days
+from stallwise.analyses.prices.suggestions.trend import fit_trends
+from stallwise.numerics.arrays import Floats
+from stallwise.runs.analysis import Comparison, Metrics
+from stallwise.runs.calendar import read_today
+from stallwise.runtime.database import Relation
 
 # The metrics are for this level, so that interval_level can change without a refit.
 MEASURED_LEVEL = 0.95
@@ -21,51 +24,76 @@ GROUPS = ("", "_known_shop", "_new_shop")
 
 
 @dataclass(frozen=True)
-class PriceModel(ListingModel):
-    scales: ScaleModel
-    calibration: Calibration
-
-    def results(self, listings: pa.Table, features: Features, predictions: Predictions) -> pa.Table:
-        table = super().results(listings, features, predictions)
-        table = table.append_column("scale", pa.array(self.scales.predict(predictions)))
-        return table.append_column("is_new_shop", pa.array(_is_new_shop(self.stack.encoding, predictions)))
-
-
 class PriceSuggestions(ListingAnalysis[PriceModel]):
+    calendar: Relation
+
     name = "prices.suggestions"
     model_type = PriceModel
     baseline = "mean_price"
     metrics = {f"{name}{group}": name != "rmse_log" for name in ("rmse_log", "coverage_95") for group in GROUPS}
-    target, advice = "price", ""
-    is_robust = True
+    target = "price"
 
     def measure(self, predictions: Floats, targets: Floats) -> Metrics:
         return {"rmse_log": float(np.sqrt(np.mean((predictions - targets) ** 2)))}
 
-    def complete(
-        self, model: ListingModel, rows: pa.Table, out_of_fold: Predictions, plan: ListingPlan
-    ) -> tuple[PriceModel, Metrics]:
-        errors, folds = rows["target"].to_numpy() - model.stack.mean_target - out_of_fold.centred, out_of_fold.folds
-        used, available = len(scale_rows(folds, 1, plan.interval_rows)), int(np.sum(folds % 2 == 0))
-        self.context.notes.sample("each half's interval widths are learned", used, available, "listings")
-        scale_model = fit_scales(out_of_fold, errors, plan.interval_rows)
-        scales, is_new = scale_model.predict(out_of_fold), _is_new_shop(model.stack.encoding, out_of_fold)
+    def compare(self, rows: pa.Table, plan: ListingPlan, methods: list[str]) -> Comparison[PriceModel]:
+        encoding, features = learn_features(rows)
+        targets, days, is_test = rows["target"].to_numpy(), listed_days(rows), self.is_test(rows)
+        # The test rows are the latest, and are measured under the trend that the rows before them would have given.
+        trend, earlier_trend = fit_trends(
+            features, targets, days, [np.ones(len(rows), bool), ~is_test], plan.trend_rows
+        )
+        detrended = targets - trend.at(days)
+        fit = cross_fit(encoding, features, rows, detrended, methods[0], plan, True, self.context.notes)
+        errors = detrended - fit.stack.mean_target - fit.out_of_fold.centred
+        # The two trends differ by a constant too, which the stack's intercept has taken up.
+        foreseen = earlier_trend.at(days) + np.mean((trend.at(days) - earlier_trend.at(days))[~is_test])
+        offsets = np.where(is_test, foreseen, trend.at(days))
 
-        is_test = rows["fold"].to_numpy() >= FIRST_TEST_FOLD
-        before_test = calibrate((errors / scales)[~is_test], is_new[~is_test])
-        low, high = before_test.margins(scales, is_new, MEASURED_LEVEL)
-        metrics, has_shops = {}, "shop" in model.stack.encoding.categorical_names
+        used, available = (
+            intervals.training_rows(fit.out_of_fold.folds, 1, plan.interval_rows),
+            fit.out_of_fold.folds % 2 == 0,
+        )
+        self.context.notes.sample(
+            "each half's interval widths are learned", len(used), int(available.sum()), "listings"
+        )
+        level_count, is_new = len(encoding.levels), is_new_shop(encoding, fit.out_of_fold)
+        scale_model, scales = intervals.fit_scales(
+            fit.out_of_fold, features.levels, level_count, errors, plan.interval_rows
+        )
+
+        def final_model(_: str) -> PriceModel:
+            factors = intervals.fit_level_factors(errors / scales, features.levels, level_count)
+            market = fit_market(encoding, features, rows, detrended, plan)
+            market_folds = market.listing_folds["fold"].to_numpy() if market else fit.out_of_fold.folds
+            model = PriceModel(
+                *(encoding, fit.stack, fit.surrogate(plan), pa.table({})),
+                scales=replace(scale_model, level_factors=factors),
+                calibration=intervals.calibrate(errors / scales / factors[features.levels].prod(axis=1), is_new),
+                trend=trend,
+                today=read_today(self.calendar),
+                market=market,
+                familiar_words=learn_familiar_words(rows["title"], market_folds),
+            )
+            return fit.with_known(model, rows)
+
+        comparison = self.comparison(rows, fit, final_model, offsets)
+        if comparison.test_metrics:
+            test_errors = errors + trend.at(days) - offsets
+            comparison.test_metrics[methods[0]].update(self._interval_metrics(rows, fit, test_errors, scales))
+        return comparison
+
+    def _interval_metrics(self, rows: pa.Table, fit: CrossFit, errors: Floats, scales: Floats) -> Metrics:
+        """Of intervals that are calibrated without the test rows."""
+        is_test, is_new, levels = self.is_test(rows), is_new_shop(fit.encoding, fit.out_of_fold), fit.features.levels
+        factors = intervals.fit_level_factors((errors / scales)[~is_test], levels[~is_test], len(fit.encoding.levels))
+        scales = scales * factors[levels].prod(axis=1)
+        low, high = intervals.calibrate((errors / scales)[~is_test], is_new[~is_test]).margins(
+            scales, is_new, MEASURED_LEVEL
+        )
+        metrics, has_shops = {}, SHOP in fit.encoding.categorical_names
         for group, is_member in zip(GROUPS, (is_test, is_test & ~is_new, is_test & is_new), strict=True):
             if is_member.sum() >= MIN_TEST_ROWS and (has_shops or not group):
                 metrics[f"rmse_log{group}"] = float(np.sqrt(np.mean(errors[is_member] ** 2)))
                 metrics[f"coverage_95{group}"] = float(np.mean(((low <= errors) & (errors <= high))[is_member]))
-        calibration = calibrate(errors / scales, is_new)
-        return PriceModel(model.stack, model.surrogate, model.known, scale_model, calibration), metrics
-
-
-def _is_new_shop(encoding: Encoding, predictions: Predictions) -> Booleans:
-    """Whether the fit that gave the prediction saw no listing of the shop."""
-    if "shop" not in encoding.categorical_names:
-        return np.ones(len(predictions.folds), bool)
-    column = ColumnLayout.of(encoding).level_counts[encoding.categorical_names.index("shop")]
-    return predictions.tree_columns[:, column] == 0
+        return metrics

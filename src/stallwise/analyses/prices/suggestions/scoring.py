@@ -1,4 +1,4 @@
-"""Each listing's suggested price and intervals, in the user's currency."""
+"""Each listing's suggested price for today and its market price when it was listed, with their intervals."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,10 @@ import pyarrow as pa
 
 from stallwise.analyses.listing_model.drivers import DRIVERS
 from stallwise.analyses.listing_model.model import BATCH_ROWS, ScoreListings
-from stallwise.analyses.prices.suggestions.analysis import PriceModel
+from stallwise.analyses.prices.suggestions.intervals import conformal_ends
+from stallwise.analyses.prices.suggestions.model import PriceModel
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
-
-# The central half of the prices asked for such a listing is fair.
-FAIR_LEVEL = 0.5
-PRICES = "suggested_price price_low price_high fair_low fair_high"
 
 
 @dataclass(frozen=True)
@@ -28,15 +25,34 @@ class SuggestedPrices(Scorer[PriceModel]):
 
     model_type = PriceModel
     setting_names = ("interval_level",)
-    schema = columns(string="listing_id", float64=PRICES, bool="is_new_shop").append(pa.field("drivers", DRIVERS))
+    schema = columns(
+        string="listing_id",
+        float64="suggested_price price_low price_high price_when_listed market_price market_low market_high",
+        bool="is_new_shop has_comparables has_unfamiliar_word",
+    ).append(pa.field("drivers", DRIVERS))
 
     def results(self, model: PriceModel) -> Iterator[pa.Table]:
-        def priced(table: pa.Table) -> pa.Table:
-            predictions, scales, is_new = (table[name].to_numpy() for name in ("prediction", "scale", "is_new_shop"))
-            wide = model.calibration.margins(scales, is_new, self.settings["interval_level"])
-            fair = model.calibration.margins(scales, is_new, FAIR_LEVEL)
-            for name, margin in zip(PRICES.split(), (0, *wide, *fair), strict=True):
-                table = table.append_column(name, pa.array(np.expm1(np.maximum(predictions + margin, 0))))
-            return table
+        tables = self.context.engine.map(ScorePrices(model), self.batches(self.features, BATCH_ROWS))
+        return (self._in_currency(model, table) for table in tables)
 
-        return map(priced, self.context.engine.map(ScorePrices(model), self.batches(self.features, BATCH_ROWS)))
+    def _in_currency(self, model: PriceModel, table: pa.Table) -> pa.Table:
+        def column(name: str) -> np.ndarray:
+            return table[name].to_numpy()
+
+        level, today = self.settings["interval_level"], column("prediction") + model.trend.at(np.array([model.today]))
+        low, high = market_low, market_high = model.calibration.margins(column("scale"), column("is_new_shop"), level)
+        if model.market:
+            market_low, market_high = conformal_ends(model.market.errors, level)[:, None] * column("market_scale")
+        market = column("market_prediction") + column("trend_when_listed")
+        log_prices = {
+            "suggested_price": today,
+            "price_low": today + low,
+            "price_high": today + high,
+            "price_when_listed": column("prediction") + column("trend_when_listed"),
+            "market_price": market,
+            "market_low": market + market_low,
+            "market_high": market + market_high,
+        }
+        for name, values in log_prices.items():
+            table = table.append_column(name, pa.array(np.exp(values)))
+        return table

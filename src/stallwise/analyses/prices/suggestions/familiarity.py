@@ -1,0 +1,41 @@
+"""How many of a title's words a fit has seen on enough other listings to know what they do to a price."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stallwise.analyses.listing_model.stack import NO_FOLD
+from stallwise.numerics.arrays import Floats, Integers, positions
+from stallwise.text.tokens import tokenize
+
+MIN_LISTINGS = 3
+
+
+@dataclass(frozen=True)
+class FamiliarWords:
+    # One column, word.
+    words: pa.Table
+    # Words by folds: whether the listings outside the fold have the word often enough.
+    is_familiar: np.ndarray
+
+    def unfamiliar_shares(self, titles: pa.ChunkedArray, folds: Integers) -> Floats:
+        """Of each title's words that have a letter. 0 for a title with none."""
+        stream = tokenize(titles).words
+        has_letter = pc.match_substring_regex(stream.spellings, r"\pL").to_numpy(zero_copy_only=False)[stream.ids]
+        word = positions(stream.spellings, self.words["word"])[stream.ids]
+        title = np.repeat(np.arange(len(folds)), stream.lengths)
+        # The last row stands for a word that is not in the table, and the last column for NO_FOLD.
+        table = np.pad(np.column_stack([self.is_familiar, self.is_familiar.any(axis=1)]), [(0, 1), (0, 0)])
+        is_unfamiliar = has_letter & ~table[word, np.where(folds == NO_FOLD, -1, folds)[title]]
+        unfamiliar, lettered = (np.bincount(title, each, len(folds)) for each in (is_unfamiliar, has_letter))
+        return unfamiliar / np.maximum(lettered, 1)
+
+
+def learn_familiar_words(titles: pa.ChunkedArray, folds: Integers) -> FamiliarWords:
+    stream = tokenize(titles).words
+    is_seen = (folds[:, None] != np.arange(folds.max() + 1)).astype(np.float32)
+    is_familiar = stream.counts().sign().T @ is_seen >= MIN_LISTINGS
+    kept = np.flatnonzero(is_familiar.any(axis=1))
+    return FamiliarWords(pa.table({"word": stream.spellings.take(kept)}), is_familiar[kept])

@@ -1,0 +1,75 @@
+"""The stored model of price suggestions. Its stacks predict ln(price) less the trend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.analyses.listing_model.features import Encoding, Features
+from stallwise.analyses.listing_model.first_level import ColumnLayout
+from stallwise.analyses.listing_model.model import ListingModel
+from stallwise.analyses.listing_model.stack import Predictions
+from stallwise.analyses.prices.suggestions.familiarity import FamiliarWords
+from stallwise.analyses.prices.suggestions.intervals import Calibration, ScaleModel
+from stallwise.analyses.prices.suggestions.market import SHOP, Market
+from stallwise.analyses.prices.suggestions.trend import Trend
+from stallwise.numerics.arrays import Booleans, Floats
+
+# A price is judged only against this many other listings of its category, and with at most this share of unknown words.
+MIN_COMPARABLES, MAX_UNFAMILIAR_SHARE = 5, 1 / 3
+
+
+@dataclass(frozen=True)
+class PriceModel(ListingModel):
+    scales: ScaleModel
+    calibration: Calibration
+    trend: Trend
+    # The day number for which it suggests, or NaN.
+    today: float
+    market: Market | None
+    # By the folds of the market price.
+    familiar_words: FamiliarWords
+
+    def offsets(self, listings: pa.Table) -> Floats:
+        return self.trend.at(listed_days(listings))
+
+    def results(self, listings: pa.Table, features: Features, predictions: Predictions) -> pa.Table:
+        table, scales = (
+            super().results(listings, features, predictions),
+            self.scales.predict(predictions, features.levels),
+        )
+        market, market_scales, mean = predictions, scales, self.stack.mean_target
+        if self.market:
+            (market, market_scales), mean = (
+                self.market.predict(self.encoding, listings, features),
+                self.market.stack.mean_target,
+            )
+        unfamiliar = self.familiar_words.unfamiliar_shares(listings["title"], market.folds)
+        comparables = seen_listings(self.encoding, market, "category", default=np.inf)
+        more = {
+            "scale": scales,
+            "is_new_shop": is_new_shop(self.encoding, predictions),
+            "trend_when_listed": self.offsets(listings),
+            "market_prediction": mean + market.centred,
+            "market_scale": market_scales,
+            "has_unfamiliar_word": unfamiliar > 0,
+            "has_comparables": (unfamiliar <= MAX_UNFAMILIAR_SHARE)
+            & ((comparables >= MIN_COMPARABLES) | ~listings["has_category"].to_numpy()),
+        }
+        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | more)
+
+
+def listed_days(listings: pa.Table) -> Floats:
+    return listings["listed_day"].to_numpy().astype(float)
+
+
+def is_new_shop(encoding: Encoding, predictions: Predictions) -> Booleans:
+    return seen_listings(encoding, predictions, SHOP, default=0) == 0
+
+
+def seen_listings(encoding: Encoding, predictions: Predictions, feature: str, default: float) -> Floats:
+    """How many listings with the same level of a categorical feature the fit that gave each prediction saw."""
+    if feature not in encoding.categorical_names:
+        return np.full(len(predictions.folds), default)
+    column = ColumnLayout.of(encoding).level_counts[encoding.categorical_names.index(feature)]
+    return predictions.tree_columns[:, column]

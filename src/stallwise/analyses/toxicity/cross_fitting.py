@@ -1,0 +1,35 @@
+"""Probabilities for the labelled comments from fits that did not see them, since the final model has learned them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from stallwise.analyses.toxicity.calibration import Calibration, fit_calibration
+from stallwise.analyses.toxicity.linear import LinearModel, fit_linear
+from stallwise.numerics.arrays import Floats, as_column
+from stallwise.numerics.factored import Factored
+
+
+@dataclass(frozen=True)
+class CrossFitted:
+    """By the linear model alone: the LSTM would take many times as long."""
+
+    # One row for each labelled comment: comment_id, text_hash, and the calibrated `logits` of its labels.
+    comments: pa.Table
+    # The first fold's fit, which meets a refit's folds on equal terms, and the calibration of all of them.
+    first_fold: LinearModel
+    calibration: Calibration
+
+
+def cross_fit(design: Factored, labels: Floats, comments: pa.Table, fold_count: int) -> CrossFitted:
+    folds = comments["copy_hash"].to_numpy() % np.uint64(fold_count)
+    logits, first_fold = np.zeros(labels.shape), None
+    for fold in range(fold_count):
+        model = fit_linear(design, np.where((folds == fold)[:, None], np.nan, labels))
+        logits[folds == fold] = model.logits(design)[folds == fold]
+        first_fold = first_fold or model
+    assert first_fold
+    calibration = fit_calibration(logits, labels)
+    table = comments.select(["comment_id", "text_hash"]).append_column("logits", as_column(calibration.apply(logits)))
+    return CrossFitted(table, first_fold, calibration)
