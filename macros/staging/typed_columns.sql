@@ -29,7 +29,8 @@
     end
 {%- endmacro %}
 
-{# In UTC, from its own offset or else from time_zone. A plain cast would read 01/02/03 as the year 1, and would ignore an offset. #}
+{#- In UTC, from its own offset or else from time_zone. A plain cast would read 01/02/03 as the year 1, and would
+    ignore an offset. -#}
 {% macro as_timestamp(column) -%}
     case
         when not regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then null

@@ -73,14 +73,19 @@ given_levels as (
     from given
 ),
 
+names as (
+    select distinct attribute from given
+),
+
 levels as (
     select
         names.attribute,
         count(*) filter (where listings.is_young) as young_count,
         count(listings.sold) filter (where not listings.is_young) as mature_count,
-        avg(listings.sold) filter (where not listings.is_young) as sale_rate
+        avg(listings.sold) filter (where not listings.is_young) as sale_rate,
+        count(*) >= 50 and avg(coalesce(listings.sold, 0)) > 0.995 as is_only_on_sold
     from listings
-    cross join (select distinct attribute from given) as names
+    cross join names
     left join given_levels
         on listings.listing_id = given_levels.listing_id and names.attribute = given_levels.attribute
     group by names.attribute, given_levels.level
@@ -98,6 +103,7 @@ overall as (
 by_sale as (
     select
         levels.attribute,
+        bool_or(levels.is_only_on_sold) and overall.sale_rate < 0.8 as has_value_of_sold,
         sum(levels.mature_count) as mature_rows,
         sum(levels.young_count) as young_rows,
         sum(levels.mature_count * (levels.sale_rate - overall.sale_rate) ** 2) / mature_rows as predicted_variance,
@@ -113,12 +119,12 @@ by_sale as (
 )
 
 select
-    attribute,
+    coalesce(by_age.attribute, by_sale.attribute) as attribute,
     case
         when
             abs(by_age.age_correlation) > greatest(0.3, 4 / sqrt(by_age.aged_count))
             then 'it changes with the listing''s age'
-        when by_sale.sale_share > 0.75 then 'it gives the sale away'
+        when by_sale.sale_share > 0.75 or by_sale.has_value_of_sold then 'it gives the sale away'
         when
             by_sale.sale_share > 0.05
             and abs(by_sale.young_shift) > abs(by_sale.shift_if_caused) / 2
@@ -127,4 +133,4 @@ select
             then 'it changes after a listing is new, with its age or its sale'
     end as later_change
 from by_age
-full join by_sale using (attribute)
+full join by_sale on by_age.attribute = by_sale.attribute

@@ -1,10 +1,13 @@
 with profiles as (
     select
-        *,
-        regexp_matches(attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
-        case when number_share < 0.95 or (is_named_id and value_count > 20) then 'label' else 'number' end as kind
-    from {{ ref('stallwise', 'int_attribute_profiles') }}
-    left join {{ ref('stallwise', 'int_attribute_changes') }} using (attribute)
+        given.*,
+        changes.later_change,
+        regexp_matches(given.attribute, '(^|_)(id|uuid|sku)$') as is_named_id,
+        case
+            when given.number_share < 0.95 or (is_named_id and given.value_count > 20) then 'label' else 'number'
+        end as kind
+    from {{ ref('stallwise', 'int_attribute_profiles') }} as given
+    left join {{ ref('stallwise', 'int_attribute_changes') }} as changes on given.attribute = changes.attribute
 ),
 
 judged as (

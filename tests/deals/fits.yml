@@ -1,6 +1,6 @@
 deals:
   version: 2
-  layout: "2739ca59e10a4e9d"
+  layout: "bd69c254864e2b8a"
   other_plan:
     fold_count: 5
     members: [ridge, lightgbm]

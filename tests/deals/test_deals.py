@@ -41,10 +41,11 @@ def test_copies_share_a_fold_but_a_stock_phrase_is_learned(project):
     texts = np.where(
         numbers < 200, [f"copy {number // 2}" for number in numbers], np.where(numbers % 2, "mint", "worn")
     )
-    outcomes = np.where(numbers < 200, numbers // 2 % 2, numbers % 2)
+    outcomes = np.where(numbers < 200, numbers // 2 % 2, (numbers % 2) ^ (numbers % 7 == 0))
     project.write(listings=pd.DataFrame({"listing_id": numbers, "description": texts, "deal_outcome": outcomes}))
     project.build("deal_probabilities")
     copies = "from intermediate.int_deal_folds where listing_id::int < 200"
     assert len(project.rows(f"select distinct listing_id::int // 2, fold {copies}")) == 100
     stock = project.mart("deal_probabilities").loc[lambda rows: rows.listing_id.astype(int) >= 200]
-    assert (stock.deal_probability - stock.known_outcome).abs().max() < 0.1
+    by_phrase = stock.groupby(stock.listing_id.astype(int) % 2).deal_probability.mean()
+    assert by_phrase.tolist() == pytest.approx([1 / 7, 6 / 7], abs=0.06)

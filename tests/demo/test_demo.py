@@ -21,12 +21,25 @@ def market(tmp_path_factory):
 def test_the_inputs_belong_together(market):
     listings, purchases = market["listings"].set_index("listing_id"), market["purchases"].query("status == 'completed'")
     assert set(listings.shop_id) <= set(market["shops"].shop_id)
-    assert purchases.groupby("listing_id").purchased_at.min().to_dict() == listings.sold_at.dropna().to_dict()
+    first_sales = purchases[purchases.listing_id.isin(listings.index)].groupby("listing_id").purchased_at.min()
+    assert first_sales.to_dict() == listings.sold_at.dropna().to_dict()
     assert not (listings.sold_at < listings.listed_at).any()
     first = purchases.groupby(["user_id", "listing_id"], as_index=False).purchased_at.min()
     for name, time in (("ratings", "rated_at"), ("comments", "posted_at")):
         reactions = market[name].merge(first, how="left")
         assert (reactions[time] >= reactions.purchased_at).all()
+
+
+def test_the_marketplace_is_a_living_one(market):
+    listings, purchases = market["listings"].merge(market["truth/listings"]), market["purchases"]
+    assert purchases.user_id.isna().any()
+    assert (purchases.amount < 0).any()
+    assert not purchases.listing_id.isin(listings.listing_id).all()
+    assert not listings.query("is_one_off and sold_at.notna()").is_active.any()
+    relisted = listings.query("listing_id != original_id").merge(listings, left_on="original_id", right_on="listing_id")
+    assert len(relisted) > 100
+    assert (relisted.title_x == relisted.title_y).all()
+    assert (relisted.listed_at_x >= relisted.listed_at_y).all()
 
 
 def test_popularity_and_vocabulary_have_long_tails(market):
@@ -49,6 +62,7 @@ def test_a_seed_fixes_the_data_and_options_set_its_size(tmp_path):
     first, again = generate(tmp_path / "a", *options), generate(tmp_path / "b", *options)
     assert all(first[name].equals(again[name]) for name in INPUTS)
     assert not first["listings"].equals(generate(tmp_path / "c", *options, "--seed", "1")["listings"])
+    first["purchases"] = first["purchases"].query("status != 'refunded'")
     assert [len(first[name]) for name in INPUTS] == [123, 123, 750, 2000, 150, 10]
 
 

@@ -7,7 +7,7 @@ prices.regressions:
 
 prices.suggestions:
   version: 2
-  layout: "c31f2e453ef903e5"
+  layout: "cbb160ee62b3f047"
   other_plan:
     fold_count: 5
     members: [ridge, extra_trees]

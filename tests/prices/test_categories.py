@@ -85,8 +85,24 @@ def test_without_partial_pooling_predictions_agree_with_least_squares(sloped, na
     listings, model = sloped
     found = summary(CategoryPredictions, model, [2.0]).query("model == @name").dropna()
     reference = smf.ols(f"y ~ {formula}", listings).fit().get_prediction(found.assign(x=2.0)).summary_frame()
-    expected = reference[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
-    assert np.log(found[["price", "low", "high"]].to_numpy()) == pytest.approx(expected, abs=0.01)
+    assert np.log(found.price.to_numpy()) == pytest.approx(reference["mean"].to_numpy(), abs=0.01)
+
+
+def test_where_all_categories_have_one_noise_the_intervals_are_those_of_least_squares():
+    listings = simulated([3, 10, 30, 60] * 16)
+    found = summary(CategoryPredictions, sample_models(sums(listings), ["unpooled"]), [50.0]).dropna()
+    reference = smf.ols("y ~ 0 + category + x", listings).fit().get_prediction(found.assign(x=50.0)).summary_frame()
+    expected = reference[["obs_ci_lower", "obs_ci_upper"]].to_numpy()
+    assert np.abs(np.log(found[["low", "high"]].to_numpy()) - expected).mean() < 0.05
+
+
+def test_a_category_with_wilder_prices_gets_a_wider_interval():
+    listings = simulated([400] * 10, slope=0)
+    listings.loc[:399, "y"] += np.random.default_rng(1).normal(0, 1.2, 400)
+    found = summary(CategoryPredictions, sample_models(sums(listings), ["varying_intercept"]), [50.0])
+    rows = listings.merge(found)
+    coverage = np.exp(rows.y).between(rows.low, rows.high).groupby(rows.category).mean()
+    assert coverage.tolist() == pytest.approx([0.95] * 10, abs=0.025)
 
 
 def test_an_unseen_category_gets_the_spread_between_categories(sloped):
@@ -152,14 +168,13 @@ def test_planted_price_effects_are_recovered(demo):
         .query("model == 'varying_intercept'")
         .merge(demo.input("truth/categories"), on="category", suffixes=("", "_true"))
     )
-    assert found.intercept_true.between(found.intercept_low, found.intercept_high).mean() >= 0.85
+    markups = demo.input("listings").merge(demo.input("truth/shops")).groupby("category").markup.mean()
+    planted = found.intercept_true + found.category.map(markups)
+    assert planted.between(found.intercept_low, found.intercept_high).mean() >= 0.85
     assert found.slope[0] == pytest.approx(found.slope_true[0], abs=0.03)
-    sigma = (
-        demo.mart("price_model_parameters")
-        .query("model == 'varying_intercept'")
-        .set_index("parameter")["mean"]["sigma"]
-    )
-    assert sigma == pytest.approx(found.sigma[0], abs=0.015)
+    typical = np.exp(np.log(demo.input("listings").set_index("category").price).groupby("category").mean())
+    large = found[found.listing_count > 50]
+    assert large.typical_price.tolist() == pytest.approx(typical[large.category].tolist(), rel=0.03)
 
 
 def test_radon_agrees_with_the_published_fit(project, real_data):

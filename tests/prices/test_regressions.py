@@ -45,6 +45,20 @@ def test_terms_and_the_what_if_agree_with_statsmodels(project):
             project.rows(f"from marts.price_what_if({{{mistake}}})")
 
 
+def test_the_default_formula_takes_the_strongest_labels_and_no_placeholder(project):
+    random, count = np.random.default_rng(0), 400
+    labels = {name: random.choice(["x", "y", "z"], count) for name in ("a", "b", "c", "d", "e", "zone")}
+    prices = np.exp(3 + (labels["zone"] == "x") + random.normal(0, 0.2, count)).round(2)
+    prices[:3] = 99_999
+    project.write(listings=pd.DataFrame({"listing_id": range(count), "price": prices} | labels))
+    project.build("price_regression_fits")
+    fits = project.mart("price_regression_fits")
+    assert fits.formula.str.contains("zone").any()
+    assert set(fits.listing_count) == {count - 3}
+    project.build("price_regression_fits", keep_placeholder_prices=True)
+    assert set(project.mart("price_regression_fits").listing_count) == {count}
+
+
 @pytest.mark.parametrize(
     "formula", ["price ~ a", "a +", "__import__('os').getcwd()", "np.load('x')", "a.real", "I([a for a in b])"]
 )
@@ -54,7 +68,7 @@ def test_a_formula_is_only_arithmetic_on_columns(formula):
 
 
 def test_the_published_paris_figures_hold(project, real_data):
-    settings = {"listings_columns": {"listing_id": "id"}, "price_min": 0, "price_formulas": PARIS}
+    settings = {"listings_columns": {"listing_id": "id"}, "keep_placeholder_prices": True, "price_formulas": PARIS}
     project.build(
         "path:models/marts/prices/price_regression*",
         data_dir=real_data / "data/paris",

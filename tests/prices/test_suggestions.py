@@ -31,6 +31,6 @@ def test_intervals_follow_the_noise_and_placeholders_steer_nothing(project):
     assert width[is_wild].mean() > 1.8 * width[~is_wild].mean()
     assert width[found.is_new_shop & ~is_wild].mean() > 1.5 * width[~found.is_new_shop & ~is_wild].mean()
     assert found.price_position.value_counts(normalize=True).to_dict() == pytest.approx(
-        {"under": 0.25, "fair": 0.5, "over": 0.25}, abs=0.02
+        {"under": 0.025, "fair": 0.95, "over": 0.025}, abs=0.02
     )
     assert (found.top_driver[np.abs(size - 0.5) > 0.45] == "size").mean() > 0.7

@@ -1,5 +1,7 @@
 """Refunds, guests, delisted goods and votes, from the files to the overviews."""
 
+import pytest
+
 LISTINGS = """\
 listing_id,shop_id,is_active,listed_at,sold_at
 a,s1,yes,2024-03-30 23:30,
@@ -51,3 +53,11 @@ def test_revenue_is_net_and_only_what_is_on_sale_is_recommended(project):
         ("2024-03-30 22:30:00", "2024-03-30 23:30:00"),
         ("2024-03-31 23:30:00", "2024-04-01 01:30:00"),
     ]
+
+
+def test_the_demos_net_revenue_is_recovered_and_nothing_off_sale_is_offered(demo):
+    found = demo.mart("shop_scorecards").merge(demo.input("truth/revenue"), on="shop_id", suffixes=("", "_true"))
+    assert found.revenue.tolist() == pytest.approx(found.revenue_true.tolist(), abs=0.01)
+    on_sale = set(demo.input("listings").query("is_active").listing_id)
+    assert set(demo.mart("recommendations").listing_id) <= on_sale
+    assert set(demo.mart("listing_overview").dropna(subset="deal_probability").listing_id) == on_sale

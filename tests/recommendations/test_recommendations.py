@@ -111,7 +111,7 @@ def test_the_linear_links_are_each_listings_ridge_on_the_others(monkeypatch):
 def test_lists_follow_planted_tastes(demo):
     lists = demo.mart("recommendations")
     assert set(lists.groupby("user_id").size()) == {10}
-    assert set(lists.user_id) == set(demo.input("purchases").query("status == 'completed'").user_id)
+    assert set(lists.user_id) == set(demo.input("purchases").user_id.dropna())
     lists = lists.merge(demo.input("truth/users")).merge(demo.input("truth/listings"), on="listing_id")
     # By chance these would be 1 in 8 and 1 in 6.
     assert (lists.community_x == lists.community_y).mean() > 0.7

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.metrics import precision_score, recall_score
+from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from stallwise.analyses.toxicity import calibration
 
@@ -15,6 +15,18 @@ def test_planted_rudeness_is_flagged_where_no_one_has_labelled_it(demo):
     assert not demo.mart("moderation_queue").is_labelled[0]
     losses = demo.mart("toxicity_losses").training_loss
     assert losses.iloc[-1] < losses.iloc[0]
+
+
+def test_a_labelled_comment_is_scored_by_a_fit_that_did_not_see_its_label(project):
+    random, count = np.random.default_rng(0), 600
+    is_rude, is_mislabelled = random.random(count) < 0.3, random.random(count) < 0.1
+    own_words = ["".join(letters) for letters in random.choice(list("abcdefghij"), (count, 12))]
+    texts = [f"{'fool' if rude else 'thanks'} {word}" for rude, word in zip(is_rude, own_words, strict=True)]
+    comments = {"comment_id": [f"{n:03}" for n in range(count)], "text": texts, "toxic": (is_rude ^ is_mislabelled) * 1}
+    project.write(comments=pd.DataFrame(comments)).build("comment_toxicity")
+    polite = project.mart("comment_toxicity").probability[~is_rude]
+    # Only a fit that saw the label could tell a mislabelled comment from the other polite ones.
+    assert roc_auc_score(is_mislabelled[~is_rude], polite) == pytest.approx(0.5, abs=0.15)
 
 
 def test_calibration_undoes_overconfidence():

@@ -62,6 +62,8 @@ def test_after_an_upgrade_unchanged_models_still_score_and_the_others_are_refitt
     unpack_format_2(project.warehouse)
     tables = ["listing_ratings", "category_prices", "price_regression_terms", "shop_neighbors", "description_topics"]
     before = {table: project.mart(table) for table in tables}
+    # That release ranked equal tallies apart.
+    del before["listing_ratings"]["rank"]
     runs = dict(project.rows("select concat_ws('.', analysis, part), run_id from marts.model_runs"))
     changed = {"prices.suggestions", "deals", "toxicity", "recommendations"}
 
@@ -73,7 +75,7 @@ def test_after_an_upgrade_unchanged_models_still_score_and_the_others_are_refitt
     statuses = {name: status for name, (status, _) in project.runs().items()}
     assert statuses == dict.fromkeys(FITS, "fitted") | dict.fromkeys(runs.keys() - changed, "reused")
     for table, rows in before.items():
-        pd.testing.assert_frame_equal(project.mart(table), rows, obj=table)
+        pd.testing.assert_frame_equal(project.mart(table)[rows.columns], rows, obj=table)
     assert project.rows("select count(*) from marts.model_runs where format_version = 2 and is_stored") == [(10,)]
 
 

@@ -3,10 +3,10 @@
 
 select
     case
-        when count(deal_outcome) > 0 then 'deal_outcome'
-        when count(sold_at) = 0 then 'nothing'
-        when avg((sold_at is null or not is_sold)::integer) < {{ least_unsold_share }} then 'sold_listings_only'
+        when count(listings.deal_outcome) > 0 then 'deal_outcome'
+        when count(listings.sold_at) = 0 then 'nothing'
+        when avg((not states.is_sold)::integer) < {{ least_unsold_share }} then 'sold_listings_only'
         else 'sold_at'
     end as source
-from {{ ref('stallwise', 'stg_listings') }}
-inner join {{ ref('stallwise', 'int_listing_states') }} using (listing_id)
+from {{ ref('stallwise', 'stg_listings') }} as listings
+inner join {{ ref('stallwise', 'int_listing_states') }} as states on listings.listing_id = states.listing_id

@@ -48,7 +48,8 @@ select
     value_count,
     -- Rounded, so that the order of the rows cannot change the formulas.
     round(
-        coalesce(case when kind = 'number' then explained_share else 1 - within_variance / nullif(variance, 0) end, 0), 8
+        coalesce(case when kind = 'number' then explained_share else 1 - within_variance / nullif(variance, 0) end, 0),
+        8
     ) as strength,
     coverage >= 0.95 and value_count > 1 and is_safe as is_usable
 from profiles

@@ -4,7 +4,8 @@ select
     features.*,
     ln(prices.price) as target,
     prices.fold,
-    prices.market_fold
+    prices.market_fold,
+    prices.is_first_copy
 from {{ ref('stallwise', 'int_price_features') }} as features
 inner join {{ ref('stallwise', 'int_priced_listings') }} as prices on features.listing_id = prices.listing_id
 where prices.price > 0

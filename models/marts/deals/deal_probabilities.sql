@@ -1,5 +1,6 @@
 -- A dbt test holds back only the models below all that it reads. This puts the table behind its gate.
 -- depends_on: {{ ref('stallwise', 'stg_quality_thresholds') }}
+-- depends_on: {{ source('stallwise_state', 'current_metrics') }}
 select
     scores.listing_id,
     scores.deal_probability,

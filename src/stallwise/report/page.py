@@ -25,7 +25,7 @@ from stallwise.runtime.errors import UserError
 
 METRICS = {
     "rmse": "Typical error (RMSE)",
-    "rmse_log": "Suggestions: typical error in ln(1 + price)",
+    "rmse_log": "Suggestions: typical error in ln(price)",
     "rmse_log_price": "Categories: typical error in ln(price)",
     "mse": "Regression: mean squared error",
     "category_precision_5": "Neighbors in the same category",

@@ -44,6 +44,8 @@ class Comparison(Generic[ModelType]):
     test_metrics: Mapping[str, Metrics] = field(default_factory=dict)
     # A method's lead over the baseline, if the rows can give one. Only an analysis that `predicts` needs it.
     gain: Callable[[str], Gain | None] = lambda _: None
+    # False for a downloaded model, about which the rows say nothing.
+    is_learned: bool = True
 
 
 class Analysis(Step, ABC, Generic[Rows, PlanType, ModelType]):

@@ -25,7 +25,7 @@ def train(analysis: Analysis[Rows, PlanType, ModelType], rows: Rows, plan: PlanT
     with step(f"{analysis.name}: trying methods on held-out rows"):
         comparison = analysis.compare(rows, plan, methods)
     chosen = choose_method(methods, comparison.validation_losses, analysis.margin)
-    if analysis.predicts and chosen != analysis.baseline:
+    if analysis.predicts and comparison.is_learned and chosen != analysis.baseline:
         chosen = _if_better_than_baseline(analysis, comparison, chosen)
     with step(f"{analysis.name}: fitting {chosen}"):
         model = comparison.fit(chosen)

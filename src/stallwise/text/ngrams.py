@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Integers, positions, scale_columns, scale_rows, squared_lengths
+from stallwise.numerics.arrays import Booleans, Integers, positions, scale_columns, scale_rows, squared_lengths
 from stallwise.numerics.factored import Block
-from stallwise.text.tfidf import most_frequent, smoothed_idf, sublinear_tf
+from stallwise.text.tfidf import count_texts, most_frequent, smoothed_idf, sublinear_tf
 from stallwise.text.tokens import Stream, count_matrix
 
 LENGTHS = np.arange(2, 6)
@@ -21,13 +21,13 @@ MAX_NGRAMS, MIN_TEXTS = 200_000, 3
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def learn_ngrams(chunks: Stream) -> tuple[pa.Table, Block]:
+def learn_ngrams(chunks: Stream, is_counted: Booleans | None = None) -> tuple[pa.Table, Block]:
     """The vocabulary of the most frequent n-grams, and the texts' TF-IDF rows."""
     chunk_counts, (hashes, offsets) = chunks.counts(), _ngram_hashes(chunks.spellings)
     encoded = pa.array(hashes).dictionary_encode()
     distinct_hashes, ngram_ids = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
-    texts_of_chunk = np.repeat(chunk_counts.getnnz(axis=0), np.diff(offsets))
-    occurrences = np.bincount(ngram_ids, texts_of_chunk, len(distinct_hashes))
+    texts_of_chunk, text_count = count_texts(chunk_counts, is_counted)
+    occurrences = np.bincount(ngram_ids, np.repeat(texts_of_chunk, np.diff(offsets)), len(distinct_hashes))
 
     # Ties go by hash, which makes the vocabulary independent of the order of the texts.
     frequent = np.flatnonzero(occurrences >= MIN_TEXTS)
@@ -38,7 +38,7 @@ def learn_ngrams(chunks: Stream) -> tuple[pa.Table, Block]:
 
     # A text with an n-gram in two chunks was counted twice. If occurrences fall on texts as a Poisson process, a share
     # of 1 - exp(-occurrences / texts) has at least one.
-    text_count = max(chunk_counts.shape[0], 1)
+    text_count = max(text_count, 1)
     document_frequencies = -text_count * np.expm1(-occurrences[kept] / text_count)
     vocabulary = pa.table({"hash": distinct_hashes[kept], "idf": smoothed_idf(document_frequencies, text_count)})
     return vocabulary, _tfidf_block(chunk_counts, column_of_ngram[ngram_ids], offsets, vocabulary)

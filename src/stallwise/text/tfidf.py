@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, Integers, positions, scale_columns, slices, unit_rows
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, scale_columns, slices, unit_rows
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.tokens import Stream, count_matrix
 
@@ -19,20 +19,22 @@ BLOCK_TEXTS = 25_000
 _WORD_BITS = 32
 
 
-def learn_words(words: Stream, pairs: bool = True) -> tuple[pa.Table, sp.csr_matrix]:
+def learn_words(
+    words: Stream, pairs: bool = True, is_counted: Booleans | None = None
+) -> tuple[pa.Table, sp.csr_matrix]:
     """The vocabulary of the terms that occur twice or more, the most frequent first, and the texts' TF-IDF rows."""
     known_words = _frequent_words(words)
     word_ids = positions(words.spellings, known_words)[words.ids]
     pair_keys = _frequent_pairs(word_ids, words.offsets) if pairs else np.zeros(0, np.int64)
     counts = _count_terms(word_ids, words.offsets, len(known_words), pair_keys)
-    document_frequencies = counts.getnnz(axis=0)
+    document_frequencies, text_count = count_texts(counts, is_counted)
     firsts, seconds = (known_words.take(ids) for ids in np.divmod(pair_keys, 2**_WORD_BITS))
     pair_terms = pc.binary_join_element_wise(firsts, seconds, pa.scalar(" ", known_words.type))
     vocabulary = pa.table(
         {
             "term": pa.concat_arrays([known_words, pair_terms]),
             "pair": np.append(np.full(len(known_words), -1), pair_keys),
-            "idf": smoothed_idf(document_frequencies, counts.shape[0]) * (document_frequencies >= 2),
+            "idf": smoothed_idf(document_frequencies, text_count) * (document_frequencies >= 2),
         }
     )
     return vocabulary, _tfidf_rows(counts, vocabulary)
@@ -48,6 +50,13 @@ def word_counts(words: Stream, vocabulary: pa.Table) -> sp.csr_matrix:
 
 def word_rows(words: Stream, vocabulary: pa.Table) -> sp.csr_matrix:
     return _tfidf_rows(word_counts(words, vocabulary), vocabulary)
+
+
+def count_texts(counts: sp.csr_matrix, is_counted: Booleans | None) -> tuple[Integers, int]:
+    """How many of the counted texts have each column, and how many there are."""
+    if is_counted is None:
+        return counts.getnnz(axis=0), counts.shape[0]
+    return counts.getnnz(axis=0) - counts[np.flatnonzero(~is_counted)].getnnz(axis=0), int(is_counted.sum())
 
 
 def most_frequent(counts: Floats | Integers, limit: int) -> Integers:

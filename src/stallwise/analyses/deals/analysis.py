@@ -36,7 +36,7 @@ class Deals(ListingAnalysis[ListingModel]):
         return {"rmse": float(np.sqrt(np.mean(errors**2))), "mae": float(np.mean(np.abs(errors)))}
 
     def compare(self, rows: pa.Table, plan: ListingPlan, methods: list[str]) -> Comparison[ListingModel]:
-        encoding, features = learn_features(rows)
+        encoding, features = learn_features(rows, rows["is_first_copy"].to_numpy())
         fit = cross_fit(
             encoding, features, rows, rows["target"].to_numpy(), methods[0], plan, False, self.context.notes
         )

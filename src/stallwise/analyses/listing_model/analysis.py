@@ -71,7 +71,7 @@ def cross_fit(
 
 @dataclass(frozen=True)
 class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
-    # The known listings, in the columns of the macro listing_features, with `target` and `fold`.
+    # The known listings, in the columns of the macro listing_features, with `target`, `fold` and `is_first_copy`.
     examples: Relation
 
     methods = (BLEND, *MEMBERS)

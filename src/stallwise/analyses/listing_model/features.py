@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, Integers, positions
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
 from stallwise.numerics.factored import Block, Factored
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.counts import text_counts
@@ -76,10 +76,13 @@ class Features:
         return Factored([*words, *ngrams, self.one_hot, self.splines])
 
 
-def learn_features(listings: pa.Table) -> tuple[Encoding, Features]:
+def learn_features(listings: pa.Table, is_counted: Booleans | None = None) -> tuple[Encoding, Features]:
+    """Count only one of several copies, or its own words would pass for ones that a new listing may share."""
+
     def learn_text(name: str) -> tuple[Vocabularies, TextFeatures]:
         tokens = tokenize(listings[name])
-        (words, word_matrix), (ngrams, ngram_block) = learn_words(tokens.words), learn_ngrams(tokens.chunks)
+        words, word_matrix = learn_words(tokens.words, is_counted=is_counted)
+        ngrams, ngram_block = learn_ngrams(tokens.chunks, is_counted)
         return Vocabularies(words, ngrams), TextFeatures(
             Block(word_matrix), ngram_block, text_counts(name, tokens, words)
         )

@@ -76,10 +76,10 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
             metrics[method], by_user[method] = measure(recommender, seen, test)
 
         def fit(method: str) -> RecommenderModel:
-            if not plan.refits_on_all_events:
-                return models[method]
-            weights = models.pop(method).ranking_weights
-            return replace(fitter.fit(method, rows, self.context.notes), ranking_weights=weights)
+            # Where the lists fall back to best sellers, related listings still take the links of the method tried.
+            linked = methods[0] if method == self.baseline else method
+            final = fitter.fit(linked, rows, self.context.notes) if plan.refits_on_all_events else models[linked]
+            return replace(final, method=method, ranking_weights=models[method].ranking_weights)
 
         def gain(method: str) -> Gain:
             baseline = by_user[self.baseline]

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
 
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.entries import Entries, Source
+from stallwise.analyses.recommendations.fitting import AUTOENCODERS
 from stallwise.analyses.recommendations.histories import read_histories
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
@@ -35,6 +37,8 @@ class UserLists(Scorer[RecommenderModel]):
     def results(self, model: RecommenderModel) -> Iterator[pa.Table]:
         histories = read_histories(self.interactions, self.listings, self.users, self.context.memory)
         histories = replace(histories, stored_scales=model.event_scales)
+        if model.method not in AUTOENCODERS:
+            model = replace(model, links=sp.csr_matrix(model.links.shape, dtype=np.float32))
         catalog = Catalog.of(model, histories.listings, self.new_listing_links.to_arrow_table())
         task = Recommender(catalog, model.ranking_weights, self.settings["new_listing_places"], with_reasons=True)
         parts = slices(histories.user_count, self.context.memory.batch_rows(BATCH_USERS))

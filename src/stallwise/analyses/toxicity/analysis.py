@@ -83,7 +83,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
 
     def compare(self, rows: Labelled, plan: ToxicityPlan, methods: list[str]) -> Comparison[ToxicityModel]:
         if methods == [PRETRAINED]:
-            return Comparison(lambda _: self._pretrained())
+            return Comparison(lambda _: self._pretrained(), is_learned=False)
         if "lstm" in MIXES[methods[0]] and not HAS_GENSIM:
             raise UserError(f"toxicity_method is {methods[0]}, but {NO_GENSIM}. Use linear, or Python 3.13.")
         train, validation, test = rows.rows_of("train"), rows.rows_of("validation"), rows.rows_of("test")

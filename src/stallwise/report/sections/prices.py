@@ -1,4 +1,5 @@
 import math
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -6,7 +7,7 @@ from stallwise.report import blocks as b
 from stallwise.report.marts import Marts
 
 MAX_TERMS, MAX_CATEGORIES, MAX_SLIDERS = 14, 14, 3
-_TICKS = [step * 10**power for power in range(10) for step in (1, 3)]
+_TICKS = [round(step * 10**power, 6) for power in range(-6, 10) for step in (1, 3)]
 
 
 def content(marts: Marts) -> b.Content:
@@ -16,14 +17,13 @@ def content(marts: Marts) -> b.Content:
         blocks += _distribution(marts)
     if marts.has("price_suggestions"):
         usual = marts.one("""
-            select median(price) as price, median(abs(price / suggested_price - 1)) as miss
-            from price_suggestions where price_position is not null and suggested_price > 0
+            select median(price) as price, median(abs(price / market_price - 1)) as miss
+            from price_suggestions where price_position is not null
         """)
         if usual["price"] is not None:
             findings.append(
                 f"The median price is {b.amount(usual['price'])}, and half of all prices lie within "
-                f"{usual['miss']:.0%} of "
-                "the suggestion."
+                f"{usual['miss']:.0%} of the market price."
             )
     if marts.has("price_regression_terms"):
         formula = marts.chosen("prices", "regressions")
@@ -32,8 +32,8 @@ def content(marts: Marts) -> b.Content:
     if marts.has("category_prices"):
         blocks += _categories(marts)
         ends = marts.one(
-            "select max_by(category, intercept) as dear, min_by(category, intercept) as cheap, "
-            "exp(max(intercept) - min(intercept)) as ratio from category_prices "
+            "select max_by(category, typical_price) as dear, min_by(category, typical_price) as cheap, "
+            "max(typical_price) / min(typical_price) as ratio from category_prices "
             "where model = ? and listing_count >= 10",
             marts.chosen("prices"),
         )
@@ -46,8 +46,8 @@ def content(marts: Marts) -> b.Content:
     return " ".join(findings), blocks
 
 
-def _price_axis() -> dict[str, Any]:
-    return {"tickvals": [math.log1p(price) for price in _TICKS], "ticktext": [f"{price:,}" for price in _TICKS]}
+def _price_axis(log: Callable[[float], float] = math.log, ticks: list[float] = _TICKS) -> dict[str, Any]:
+    return {"tickvals": [log(price) for price in ticks], "ticktext": [f"{price:,}" for price in ticks]}
 
 
 def _distribution(marts: Marts) -> list[b.Block]:
@@ -58,8 +58,8 @@ def _distribution(marts: Marts) -> list[b.Block]:
         (None, "Not stated", b.PALETTE[2]),
     ):
         bins = marts.columns(
-            "select round(ln(1 + price) * 5) / 5 as x, count(*) / sum(count(*)) over () as y from listing_overview "
-            "where price is not null and seller_pays_shipping is not distinct from ? group by 1 order by 1",
+            "select round(ln(price) * 5) / 5 as x, count(*) / sum(count(*)) over () as y from listing_overview "
+            "where price > 0 and seller_pays_shipping is not distinct from ? group by 1 order by 1",
             pays,
         )
         traces += [b.line(name, bins["x"], bins["y"], color, fill="tozeroy", hoverinfo="skip")] if bins["x"] else []
@@ -120,7 +120,8 @@ def _regression(marts: Marts, formula: str) -> list[b.Block]:
             for name, color, dash in kinds
         ]
         note = "A sound model simulates what was observed. Fitted prices lack the noise, and so are narrower."
-        blocks.append(b.Chart("Observed against simulated", traces, "Price", "Density", note, {"xaxis": _price_axis()}))
+        prices = _price_axis(math.log1p, [price for price in _TICKS if price >= 1])
+        blocks.append(b.Chart("Observed against simulated", traces, "Price", "Density", note, {"xaxis": prices}))
     return blocks
 
 
@@ -139,7 +140,7 @@ def _categories(marts: Marts) -> list[b.Block]:
     )
     names = [row["category"] for row in sizes]
     query = """
-        select category as name, intercept as middle, intercept_low as low, intercept_high as high
+        select category as name, ln(typical_price) as middle, ln(typical_low) as low, ln(typical_high) as high
         from category_prices where model = $1 and list_contains($2, category) order by list_position($2, category)
     """
     traces = [
@@ -148,20 +149,9 @@ def _categories(marts: Marts) -> list[b.Block]:
         for side, (model, (name, color)) in enumerate(shown.items())
     ]
     labels = [f"{b.short(row['category'].rpartition('/')[2], 18)} ({row['listing_count']:,})" for row in sizes]
-    layout = {
-        "yaxis": b.named_axis(labels),
-        "xaxis": _price_axis() | {"tickvals": [math.log(price) for price in _TICKS]},
-    }
+    layout = {"yaxis": b.named_axis(labels), "xaxis": _price_axis()}
     note = f"Pooling draws a category with few listings toward the rest. {b.sampled(len(names), total, 'categories')}"
-    chart = b.Chart(
-        "Category prices",
-        traces,
-        "Typical price where the predictor is 0",
-        "",
-        note,
-        layout,
-        b.rows_height(len(names)) + 40,
-    )
+    chart = b.Chart("Category prices", traces, "Typical price", "", note, layout, b.rows_height(len(names)) + 40)
     if not marts.has("price_model_parameters"):
         return [chart]
     checks = marts.rows("""
@@ -193,12 +183,10 @@ def _categories(marts: Marts) -> list[b.Block]:
 
 def _furthest(marts: Marts, position: str) -> b.Table:
     found = marts.rows(
-        "from price_suggestions where price_position = ? "
-        "order by abs(ln((1 + price) / (1 + suggested_price))) desc, listing_id limit 8",
+        "from price_suggestions where price_position = ? and is_active "
+        "order by greatest(price / market_high, market_low / price) desc, listing_id limit 8",
         position,
     )
     names = marts.titles([row["listing_id"] for row in found])
-    rows = [
-        [b.short(names[row["listing_id"]]), b.amount(row["price"]), b.amount(row["suggested_price"])] for row in found
-    ]
-    return b.Table(f"Most {position}priced", ["Listing", ">Price", ">Suggested"], rows)
+    rows = [[b.short(names[row["listing_id"]]), b.amount(row["price"]), b.amount(row["market_price"])] for row in found]
+    return b.Table(f"Most {position}priced", ["Listing", ">Price", ">Market price"], rows)

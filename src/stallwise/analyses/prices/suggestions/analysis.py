@@ -37,7 +37,7 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
         return {"rmse_log": float(np.sqrt(np.mean((predictions - targets) ** 2)))}
 
     def compare(self, rows: pa.Table, plan: ListingPlan, methods: list[str]) -> Comparison[PriceModel]:
-        encoding, features = learn_features(rows)
+        encoding, features = learn_features(rows, rows["is_first_copy"].to_numpy())
         targets, days, is_test = rows["target"].to_numpy(), listed_days(rows), self.is_test(rows)
         # The test rows are the latest, and are measured under the trend that the rows before them would have given.
         trend, earlier_trend = fit_trends(
