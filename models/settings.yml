@@ -99,11 +99,11 @@ models:
           Encoding of the text files, as Python names it, such as `cp1252`. Unset, it is found for each file.
       - name: decimal_separator
         data_type: varchar
-        description: The decimal mark, for columns whose values leave it open (`1.234`).
+        description: The decimal mark, which decides what `1.234` means. Unset, each column's values show it.
         config: {meta: {choices: [., ',']}}
       - name: date_order
         data_type: varchar
-        description: Whether the day or the month comes first, for columns whose dates leave it open (`01/02/2024`).
+        description: Whether the day or the month comes first in `01/02/2024`. Unset, each column's dates show it.
         config: {meta: {choices: [dmy, mdy]}}
       - name: time_zone
         data_type: varchar
