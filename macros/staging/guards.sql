@@ -22,7 +22,43 @@
         rows_rejected, rows_read, file, array_to_string(reasons[:3], '; ')
     ))
     from files, {{ settings }}
-    where rows_rejected > greatest(10, max_rejected_share * rows_read)
+    where rows_rejected > greatest(10, max_rejected_share * rows_read);
+
+    {{ stop_on_unreadable_column(checked) if execute }}
+{%- endmacro %}
+
+{# One bad value may be a slip. A column of them is a spelling that Stallwise does not know, or the wrong column. #}
+{% macro stop_on_unreadable_column(checked) -%}
+    {%- set input = checked.identifier.rpartition('checked_')[2] -%}
+    with unreadable as (
+        select file, name, count(*) as value_count, min(line) as first_line
+        from (select file, line, unnest(unreadable_columns) as name from {{ checked }} where verdict = 'loaded')
+        group by all
+        having count(*) > 1
+    ),
+
+    readable as (
+        select unreadable.file, unreadable.name, count(*) as value_count
+        from {{ checked }} as checked
+        inner join unreadable on checked.file = unreadable.file
+        where checked.verdict = 'loaded' and case
+            {% for column in input_layouts()[input].columns -%}
+                when unreadable.name = '{{ column }}' then checked.{{ column }} is not null
+            {% endfor -%}
+            {{ 'else checked.labels[unreadable.name] is not null' if input == 'comments' }}
+        end
+        group by all
+    )
+
+    select error(format(
+        'Stallwise: {} of the {} values of {} in {} cannot be read, the first on line {}. See the spellings in '
+        || 'docs/inputs.md. To build without the column, set {}.',
+        unreadable.value_count, unreadable.value_count + coalesce(readable.value_count, 0), unreadable.name,
+        unreadable.file, unreadable.first_line, '{{ input }}_columns: {' || unreadable.name || ': "-"}'
+    ))
+    from unreadable
+    left join readable on unreadable.file = readable.file and unreadable.name = readable.name
+    where unreadable.value_count > coalesce(readable.value_count, 0)
 {%- endmacro %}
 
 {% macro stop_on_mixed_currencies(checked) -%}

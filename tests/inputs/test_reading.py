@@ -6,20 +6,15 @@ import datetime
 import gzip
 import io
 import json
-import tempfile
 import zipfile
-from pathlib import Path
 
-import duckdb
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from raw_rows import read
 from support import settings_with
 
 from stallwise.inputs import text_files
-from stallwise.inputs.raw import read_input
 from stallwise.inputs.sources import find_files
 from stallwise.runtime.errors import UserError
 
@@ -27,15 +22,6 @@ CLEAN = (
     'listing_id,title,price,listed_at\n007,"Café, ""big""",1200.5,2024-01-31\n12345678901234567890,#2,3,2024-02-01\n'
 )
 ROWS = [("007", 'Café, "big"', 1200.5, "2024-01-31"), ("12345678901234567890", "#2", 3.0, "2024-02-01")]
-TYPED = "listing_id, title, try_cast(price as double), try_cast(listed_at as date)::varchar"
-
-
-def read(folder, content, name="listings.csv", columns=TYPED, input="listings", **settings):
-    path = Path(folder, name)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    with duckdb.connect() as session:
-        files = session.from_df(pd.DataFrame({"input": [input], "file": [name], "path": [str(path)]}))
-        return read_input(session, settings_with(**settings), files, input).order("line").select(columns).fetchall()
 
 
 def zipped(text):
@@ -185,34 +171,9 @@ def test_a_totals_footer_is_refused_but_a_listing_named_total_is_not(tmp_path):
     assert read(tmp_path, "listing_id,title,price\ntotal,Lamp,1\n", columns="parse_error") == [(None,)]
 
 
-def test_ids_that_became_floats_still_join(tmp_path):
-    assert read(tmp_path, "listing_id,shop_id\n1.0,17.0\n1.1,\n", columns="listing_id, shop_id") == [
-        ("1.0", "17"),
-        ("1.1", None),
-    ]
-
-
 def test_a_broken_json_line_keeps_its_text_and_number(tmp_path):
     rows = read(tmp_path, '{"listing_id": 1}\n\n{"listing_id": \n', "a.jsonl", "line, listing_id, raw")
     assert rows == [(1, "1", None), (3, None, '{"listing_id": ')]
-
-
-TEXT = st.text(st.sampled_from('ab ,;"\n\t#é中'), min_size=1, max_size=8)
-
-
-@given(
-    st.lists(st.one_of(st.just("blank"), st.just("short"), st.just("long"), TEXT), max_size=12), st.sampled_from(",;\t")
-)
-def test_every_row_comes_back_under_its_spreadsheet_number(kinds, separator):
-    text, expected = io.StringIO(), []
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(["listing_id", "title", "category"])
-    for line, kind in enumerate(kinds, start=2):
-        writer.writerow({"blank": [], "short": [line, "x"], "long": [line, "x", "y", "z"]}.get(kind, [line, kind, "y"]))
-        if kind != "blank":
-            expected.append((line, None, None) if kind in ("short", "long") else (line, str(line), kind))
-    with tempfile.TemporaryDirectory() as folder:
-        assert read(folder, text.getvalue(), columns="line, listing_id, title") == expected
 
 
 def test_files_are_found_by_name_folder_or_glob(tmp_path):

@@ -24,7 +24,7 @@ def test_every_row_is_accounted_for_and_the_inputs_are_joined(project):
     )
 
     assert project.rows(
-        "select * exclude (file, rows_left_out, left_out_reason) from marts.input_summary order by 1"
+        "select * exclude (file, rows_left_out, left_out_reason, encoding) from marts.input_summary order by 1"
     ) == [
         ("comments", 3, 2, 1, 0, 0, 1, "threat"),
         ("descriptions", 2, 2, 0, 0, 0, 0, None),
@@ -112,3 +112,29 @@ def test_a_warehouse_table_is_an_input_and_attributes_that_give_a_target_away_ar
         ("rooms", True, True),
         ("row_id", False, False),
     ]
+
+
+def test_a_column_of_unreadable_values_stops_the_build_and_ids_that_do_not_join_are_named(project):
+    project.write(
+        listings="listing_id,shop_id,sold_at\nAB1,007,soon\nAB2,8,later\nAB3,8,2024-01-01\n",
+        ratings="listing_id,rating\nab1,4\nAB2,4\ngone,5\n",
+        purchases="user_id,listing_id\nu,X1\nu,X2\n",
+        comments="comment_id,text,Hate Speech\n1,café,1\n2,b,0\n",
+        shops="shop_id\n7\n8\n",
+    )
+    output = project.build("unmatched_ids", fails=True)
+    assert "2 of the 3 values of sold_at in listings.csv cannot be read, the first on line 2" in output
+    assert 'listings_columns: {sold_at: "-"}' in output
+
+    settings = {"listings_columns": {"sold_at": "-"}, "toxicity_labels": ["Hate Speech"]}
+    assert "WARN 3 ids_join_across_inputs" in project.build("unmatched_ids", "input_summary", **settings)
+    assert project.rows("from marts.unmatched_ids order by all") == [
+        ("listings", "shop_id", "shops", 1, 1, "007", "7"),
+        ("purchases", "listing_id", "listings", 2, 0, "X1", None),
+        ("ratings", "listing_id", "listings", 2, 1, "ab1", "AB1"),
+    ]
+    assert project.rows("select labels from staging.stg_comments order by comment_id") == [
+        ({"hate_speech": True},),
+        ({"hate_speech": False},),
+    ]
+    assert project.rows("select distinct encoding from marts.input_summary") == [("utf-8",)]

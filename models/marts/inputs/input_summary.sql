@@ -22,7 +22,8 @@ rows_read as (
         select
             '{{ input }}' as input,
             file,
-            count(*) as row_count
+            count(*) as row_count,
+            any_value(encoding) as encoding
         from {{ ref('stallwise', 'raw_' ~ input) }}
         group by file
         {{ 'union all' if not loop.last }}
@@ -43,7 +44,8 @@ select
     nullif(array_to_string(list_sort(list_distinct(flatten(verdicts.unreadable_columns))), ', '), '')
         as unreadable_columns,
     coalesce(verdicts.rows_left_out, 0) as rows_left_out,
-    verdicts.left_out_reason
+    verdicts.left_out_reason,
+    rows_read.encoding
 from {{ ref('stallwise', 'input_files') }} as files
 left join rows_read on files.input = rows_read.input and files.file = rows_read.file
 left join verdicts on files.input = verdicts.input and files.file = verdicts.file

@@ -51,6 +51,9 @@ models:
       - name: left_out_reason
         data_type: varchar
         description: Why they are left out.
+      - name: encoding
+        data_type: varchar
+        description: The encoding that a text file was read in, as given or found.
 
   - name: rejected_rows
     description: One row for each input row that was refused.
@@ -80,6 +83,40 @@ models:
       - name: raw
         data_type: varchar
         description: The row's text if it could not be split into columns, and otherwise its values as JSON.
+
+  - name: unmatched_ids
+    description: >-
+      One row for each id column that refers to another input's, where some ids match only if letter case, spaces,
+      leading zeros or a trailing `.0` are ignored, or where none matches at all.
+    data_tests:
+      - holds:
+          name: ids_join_across_inputs
+          config: {severity: warn}
+          arguments:
+            conditions:
+              - input is null
+    columns:
+      - name: input
+        data_type: varchar
+        description: The input that refers.
+      - name: column_name
+        data_type: varchar
+        description: listing_id, shop_id or user_id.
+      - name: other_input
+        data_type: varchar
+        description: The input that lacks the ids.
+      - name: id_count
+        data_type: bigint
+        description: Distinct ids that it lacks.
+      - name: respelled_count
+        data_type: bigint
+        description: Those of them that it has in another spelling.
+      - name: example
+        data_type: varchar
+        description: One of the ids.
+      - name: other_spelling
+        data_type: varchar
+        description: That id as the other input spells it.
 
   - name: listing_attributes
     description: One row for each column of listings beyond the known ones, and which models use it.

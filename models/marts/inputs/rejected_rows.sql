@@ -7,7 +7,9 @@
         -- Merging into an empty object drops the nulls, which the last patch makes of our own columns.
         coalesce(
             written.raw,
-            json_merge_patch('{}', to_json(written), '{"file": null, "line": null, "preset_scale": null}')::varchar
+            json_merge_patch(
+                '{}', to_json(written), '{"file": null, "line": null, "encoding": null, "preset_scale": null}'
+            )::varchar
         ) as raw
     from {{ ref('stallwise', 'checked_' ~ input) }} as checked
     inner join

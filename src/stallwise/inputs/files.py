@@ -6,17 +6,19 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 import duckdb
 
-from stallwise.inputs.delimited import Dialect, read_delimited
+from stallwise.inputs.delimited import read_delimited
 from stallwise.inputs.discovery import name_and_format
-from stallwise.inputs.formats import FileRows, exact_path, read_jsonl, read_typed
+from stallwise.inputs.formats import FileRows, exact_path, read_typed
+from stallwise.inputs.json_rows import read_jsonl
 from stallwise.inputs.layout import HeaderMatcher
-from stallwise.inputs.text_files import plain_text
+from stallwise.inputs.loading import Dialect
+from stallwise.inputs.text_files import encoding_of, plain_text
 from stallwise.inputs.workbook import sheet_as_csv
 from stallwise.runtime.database import Session
 from stallwise.runtime.errors import UserError
@@ -61,9 +63,10 @@ def read_file(
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, "text")
         if file_format == "workbook":
-            text = sheet_as_csv(path, matcher, scratch)
-        else:
-            text = plain_text(path, encoding, scratch)
+            sheet_as_csv(path, matcher, scratch)
+            return replace(read_delimited(session, scratch, table, matcher, file.file), marks_numbers=True)
+        encoding = encoding or encoding_of(path)
+        text = plain_text(path, encoding, scratch)
         if file_format == "jsonl":
-            return read_jsonl(session, text.path, table, file.file)
-        return read_delimited(session, text, table, matcher, file.file, dialect)
+            return replace(read_jsonl(session, text, table, file.file), encoding=encoding)
+        return replace(read_delimited(session, text, table, matcher, file.file, dialect), encoding=encoding)

@@ -4,10 +4,11 @@ import glob
 from dataclasses import dataclass
 from pathlib import Path
 
+from stallwise.inputs import records
 from stallwise.runtime.database import Session, literal
-from stallwise.runtime.errors import UserError
 
-MAX_ROW_BYTES = 16 * 2**20
+# Follows a fraction that the format holds as a number, to which no decimal separator applies. Unicode reserves it.
+NUMBER_MARK = "\ufdd0"
 _CELLS = "columns('^c[0-9]+$')"
 
 
@@ -19,6 +20,8 @@ class FileRows:
     headers: list[str]
     # Whether the format itself says that 1.234 has a decimal point.
     has_decimal_points: bool = True
+    marks_numbers: bool = False
+    encoding: str | None = None
     # Whether the query also gives left_out, the reason why a sound row is not used.
     can_leave_out: bool = False
     # Whether the file has been read to its end, so that the query cannot fail on it.
@@ -44,47 +47,21 @@ def exact_path(path: Path) -> str:
 
 def read_typed(session: Session, source: str) -> FileRows:
     """Parquet, or a table."""
-    headers = session.sql(f"from {source}").columns
-    names = ", ".join(f"c{position}" for position in range(len(headers)))
-    return FileRows(
-        f"select row_number() over () as line, null::varchar as parse_error, null::varchar as raw, * "
-        f"from {source} as file_rows ({names})",
-        headers,
-        is_loaded=False,
-    )
-
-
-def read_jsonl(session: Session, path: Path, table: str, file: str) -> FileRows:
-    # DuckDB's JSON reader drops the text of a broken line, so each line is read whole. JSON forbids a bare chr(1).
-    session.execute(f"""
-        create temp table {table} as
-        select
-            row_number() over () as line,
-            text,
-            case when json_valid(text) then json_type(text) = 'OBJECT' else false end as is_object
-        from read_csv(
-            {exact_path(path)}, auto_detect = false, header = false, delim = '\x01', quote = '', escape = '',
-            comment = '', columns = {{'text': 'varchar'}}, max_line_size = {MAX_ROW_BYTES}
-        )
-    """)
-    keys = session.sql(f"select distinct unnest(json_keys(text)) from {table} where is_object order by 1").fetchall()
-    headers = [key for (key,) in keys]
-    if not headers and session.sql(f"from {table} where trim(text) != '' limit 1").fetchall():
-        raise UserError(f"{file}: no line is a JSON object with a column. JSON Lines has one object on each line.")
-    pointers = ", ".join(literal("/" + header.replace("~", "~0").replace("/", "~1")) for header in headers)
-    columns = "".join(f", fields[{position + 1}] as c{position}" for position in range(len(headers)))
+    relation = session.sql(f"from {source}")
+    names = ", ".join(f"c{position}" for position in range(len(relation.columns)))
+    texts = [f"c{position}" for position, kind in enumerate(relation.types) if str(kind) == "VARCHAR"]
+    size = " + ".join(["0", *(f"coalesce(strlen({column}), 0)" for column in texts)])
+    is_too_long = f"{size} > {records.MAX_ROW_BYTES}"
+    start = f"left(concat_ws(',', {', '.join(['null', *texts])}), {records.SHOWN_BYTES})"
     return FileRows(
         f"""
         select
-            line,
-            case when not is_object then 'the line is not a JSON object' end as parse_error,
-            case when not is_object then text end as raw
-            {columns}
-        from (
-            select *, case when is_object then json_extract_string(text, [{pointers}]::varchar[]) end as fields
-            from {table}
-            where trim(text) != ''
-        )
+            row_number() over () as line,
+            case when {is_too_long} then '{records.TOO_LONG}' end as parse_error,
+            case when {is_too_long} then {start} end as raw,
+            *
+        from {source} as file_rows ({names})
         """,
-        headers,
+        relation.columns,
+        is_loaded=False,
     )

@@ -12,6 +12,8 @@ from stallwise.runtime.project import project_folder
 
 Kind = Literal["id", "text", "number", "share", "boolean", "timestamp", "other"]
 
+# In <input>_columns, for a column that is not to be read.
+UNREAD = "-"
 AVERAGES = "the ratings are averages, not votes"
 _AVERAGE_COLUMN = re.compile(
     "(average|avg|mean)_?(rating|score|star)|(rating|score|star)s?_?(average|avg|mean)|^average$"
@@ -64,15 +66,17 @@ class HeaderMatcher:
     """Finds an input's columns among a file's headers, whatever their letter case, spacing or order."""
 
     def __init__(self, layout: Layout, renames: Mapping[str, str], labels: Sequence[str] = ()) -> None:
-        self.layout, self.renames = layout, renames
+        renames = {snake_case(name): header for name, header in renames.items()}
+        self.layout, self.renames = layout, {name: header for name, header in renames.items() if header != UNREAD}
         if unknown := sorted(set(renames) - {*layout.columns, *labels}):
             raise UserError(
                 f"{layout.name}_columns maps {', '.join(unknown)}, but the columns of {layout.name} are "
                 f"{', '.join([*layout.columns, *labels])}. Put Stallwise's name first and yours second."
             )
-        taken = {_key(header) for header in renames.values()}
+        self._unread = {_key(name) for name, header in renames.items() if header == UNREAD}
+        taken = {_key(header) for header in self.renames.values()} | self._unread
         self._keys = {name: _key(name) for name in layout.columns if _key(name) not in taken}
-        self._keys |= {name: _key(header) for name, header in renames.items()}
+        self._keys |= {name: _key(header) for name, header in self.renames.items()}
 
     def known_count(self, headers: Sequence[str]) -> int:
         return len(set(self._keys.values()) & {_key(header) for header in headers})
@@ -88,7 +92,7 @@ class HeaderMatcher:
         others = {}
         for position, (header, key) in enumerate(zip(headers, keys, strict=True)):
             is_known = key in self._keys.values()
-            if key and (is_known or self.layout.keeps_other_columns):
+            if key and (is_known or (self.layout.keeps_other_columns and key not in self._unread)):
                 if keys.count(key) > 1:
                     raise UserError(f"{file} has more than one column named {header}. Rename or remove the others.")
                 if not is_known:

@@ -9,11 +9,11 @@ from typing import Any
 
 import yaml
 
-from stallwise.inputs.delimited import Dialect
 from stallwise.inputs.discovery import matching_files
 from stallwise.inputs.files import InputFile, naming, read_file
-from stallwise.inputs.formats import FileRows
+from stallwise.inputs.formats import NUMBER_MARK, FileRows
 from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Layout, snake_case
+from stallwise.inputs.loading import Dialect
 from stallwise.runtime.database import Session, literal, quoted
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
@@ -124,7 +124,7 @@ class PresetReader:
         headerless = source.get("headerless", {})
         dialect = None
         if any(suffix in Path(file.file.lower()).suffixes for suffix in headerless.get("suffixes", [])):
-            dialect = Dialect(headerless["separator"], 0, headerless["headers"], quote="")
+            dialect = Dialect(headerless["separator"], headerless["headers"], quoting="none")
         encoding = self._settings["encoding"] or source.get("encoding")
         rows = read_file(self._session, file, HeaderMatcher(layout, {}), encoding, dialect)
         if rows.headers:
@@ -134,7 +134,10 @@ class PresetReader:
     def _named(self, file: InputFile, rows: FileRows) -> str:
         source = self._preset.sources[str(file.source)]
         columns = dict.fromkeys([*source.get("columns", []), *source.get("optional", [])], "null")
-        columns |= {snake_case(header): f"c{at}" for at, header in enumerate(rows.headers) if snake_case(header)}
+        # With an exponent, 1.125 can be cast, and is still not taken for 1125.
+        cell = rf"replace(regexp_replace(c%d, '(\.\d\d\d){NUMBER_MARK}', '\1e0'), '{NUMBER_MARK}', '')"
+        cell = cell if rows.marks_numbers else "c%d"
+        columns |= {snake_case(header): cell % at for at, header in enumerate(rows.headers) if snake_case(header)}
         named = "".join(f", {column}::varchar as {quoted(name)}" for name, column in columns.items())
         return f"select {literal(file.file)} as file, line{named} from ({rows.filled()}) where parse_error is null"
 

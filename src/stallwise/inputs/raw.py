@@ -1,41 +1,76 @@
 """All the files of one input as one relation of text, in the input's own columns."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
 from stallwise.inputs.files import InputFile, naming, read_file
 from stallwise.inputs.formats import FileRows
 from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Match
 from stallwise.inputs.presets import PresetReader
 from stallwise.inputs.values import ValueParser
 from stallwise.runtime.database import Relation, Session, literal, quoted
-from stallwise.runtime.errors import plain_errors
+from stallwise.runtime.errors import UserError, plain_errors
 from stallwise.runtime.progress import log, step
 from stallwise.runtime.project import Settings
+
+_ABOUT_A_ROW = ("encoding", "parse_error", "raw", "left_out")
 
 
 def read_input(session: Session, settings: Settings, input_files: Relation, name: str) -> Relation:
     """The input's rows. An input with no files gives no rows, in the same columns."""
     layout = LAYOUTS[name]
     files = [InputFile(**row) for row in input_files.to_arrow_table().to_pylist()]
-    columns = "".join(f", {quoted(column)} varchar" for column in ("parse_error", "raw", "left_out", *layout.columns))
+    columns = "".join(f", {quoted(column)} varchar" for column in (*_ABOUT_A_ROW, *layout.columns))
     columns += ", other_columns map(varchar, varchar)" if layout.keeps_other_columns or name == "ratings" else ""
     columns += ", preset_scale double[]" if name == "ratings" else ""
     session.execute(f"create temp table raw_rows (file varchar, line bigint{columns})")
     with plain_errors(), step(f"Reading {name}"):
-        labels = settings["toxicity_labels"] if name == "comments" else []
-        matcher = HeaderMatcher(layout, settings[f"{name}_columns"] or {}, labels)
-        presets = PresetReader(session, settings)
-        presets.join([file for file in files if file.input == f"{name} (joined)"])
+        reader = InputReader(session, settings, files, name)
         parts = [file for file in files if file.input == name]
         for file in parts:
             with naming(file):
-                rows = presets.mapped(file) if file.source else read_file(session, file, matcher, settings["encoding"])
+                rows = reader.rows_of(file)
                 if not rows.headers:
                     continue
-                query = _in_layout(session, rows, matcher, file.file, settings)
+                others = partial(_has_plain_ids, session, settings, files, file)
+                query = _in_layout(session, rows, reader.matcher, file.file, settings, others)
                 if len(parts) == 1 and rows.is_loaded:
                     # dbt copies the rows, so a lone file is spared a copy here.
                     return session.sql(f"from raw_rows union all by name {query}")
                 session.execute(f"insert into raw_rows by name {query}")
     return session.table("raw_rows")
+
+
+class InputReader:
+    """Reads the files of one input, through the preset where they are its sources."""
+
+    def __init__(self, session: Session, settings: Settings, files: list[InputFile], name: str) -> None:
+        self._session, self._settings, self._presets = session, settings, PresetReader(session, settings)
+        labels = settings["toxicity_labels"] if name == "comments" else []
+        self.matcher = HeaderMatcher(LAYOUTS[name], settings[f"{name}_columns"] or {}, labels)
+        self._presets.join([file for file in files if file.input == f"{name} (joined)"])
+
+    def rows_of(self, file: InputFile) -> FileRows:
+        if file.source:
+            return self._presets.mapped(file)
+        return read_file(self._session, file, self.matcher, self._settings["encoding"])
+
+
+def _has_plain_ids(session: Session, settings: Settings, files: list[InputFile], but: InputFile, column: str) -> bool:
+    """Whether another file writes this kind of id as a plain whole number."""
+    for file in files:
+        if file != but and file.input in LAYOUTS and column in LAYOUTS[file.input].columns:
+            # A fault in that file is reported when its turn comes.
+            with session.cursor() as cursor, suppress(UserError), naming(file):
+                reader = InputReader(cursor, settings, files, file.input)
+                rows = reader.rows_of(file)
+                position = reader.matcher.match(rows.headers, file.file).known.get(column)
+                if position is not None and ValueParser(cursor, rows, file.file, settings).has_plain_ids(
+                    f"c{position}"
+                ):
+                    return True
+    return False
 
 
 def _describe(match: Match, headers: list[str]) -> str:
@@ -45,17 +80,22 @@ def _describe(match: Match, headers: list[str]) -> str:
     return "; ".join(title + ", ".join(names) for title, names in groups.items() if names)
 
 
-def _in_layout(session: Session, rows: FileRows, matcher: HeaderMatcher, file: str, settings: Settings) -> str:
+def _in_layout(
+    session: Session,
+    rows: FileRows,
+    matcher: HeaderMatcher,
+    file: str,
+    settings: Settings,
+    has_plain_ids_elsewhere: Callable[[str], bool],
+) -> str:
     match = matcher.match(rows.headers, file)
     log.debug("%s in %s: %s", matcher.layout.name, file, _describe(match, rows.headers))
-    source = session.sql(rows.query)
-    types = dict(zip(source.columns, map(str, source.types), strict=True))
-    parser = ValueParser(session, rows.text(), file, settings, rows.has_decimal_points)
+    parser = ValueParser(session, rows, file, settings)
 
     def as_text(position: int, name: str, kind: Kind) -> str:
-        column = f"c{position}"
-        is_typed_number = kind in ("number", "share", "other") and types[column] != "VARCHAR"
-        return column if is_typed_number else parser.normalised(column, name, kind)
+        if kind == "id":
+            return parser.id(f"c{position}", name, has_plain_ids_elsewhere)
+        return parser.normalised(f"c{position}", name, kind)
 
     kinds = matcher.layout.columns
     columns = [f"{as_text(at, name, kinds[name])} as {quoted(name)}" for name, at in match.known.items()]
@@ -69,6 +109,7 @@ def _in_layout(session: Session, rows: FileRows, matcher: HeaderMatcher, file: s
     return f"""
         select
             {literal(file)} as file, line, parse_error, raw,
+            {literal(rows.encoding) if rows.encoding else "null::varchar"} as encoding,
             {literal(match.left_out) if match.left_out else left_out} as left_out, {", ".join(columns)}
         from ({rows.filled()})
     """

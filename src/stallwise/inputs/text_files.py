@@ -3,39 +3,36 @@
 import codecs
 import io
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import chardet
-import numpy as np
 import pyarrow as pa
 
 from stallwise.inputs.discovery import COMPRESSIONS, zip_members
 from stallwise.runtime.errors import UserError
 
-# What Windows and spreadsheets write. Among all the encodings there are, a short sample fits too many.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp932")
+WESTERN = "cp1252"
+# What people's programs write. Among all the encodings there are, a short sample fits too many.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
+    *("big5", "euc-jp", "gb18030", "koi8-r", "mac-roman"),
+)
+# chardet's scores are similarities to a language. Below this, the text is like none that it knows.
+MIN_SCORE = 0.02
 BLOCK = 2**17
 # A file may unpack to this many times its size, or to this many bytes if that is more.
 MAX_PACKING, ALWAYS_UNPACKED = 200, 2**30
 
 
-@dataclass(frozen=True)
-class PlainText:
-    path: Path
-    # False only if every empty line lies within quotes or at the end.
-    may_have_blank_lines: bool = True
-
-
-def plain_text(path: Path, encoding: str | None, scratch: Path) -> PlainText:
+def plain_text(path: Path, encoding: str, scratch: Path) -> Path:
     """The file itself if it is plain already, and otherwise a copy at `scratch`."""
-    encoding = encoding or _encoding_of(path)
-    if encoding in ("utf-8", "ascii") and path.suffix.lower() not in COMPRESSIONS and (plain := _as_it_is(path)):
-        return plain
+    if codecs.lookup(encoding).name == "utf-8" and path.suffix.lower() not in COMPRESSIONS and _is_plain(path):
+        return path
     with io.TextIOWrapper(_open(path), encoding, newline="") as text:
         _copy(text, scratch, path)
-    return PlainText(scratch)
+    return scratch
 
 
 def _copy(text: IO[str], scratch: Path, path: Path) -> None:
@@ -58,7 +55,7 @@ def refuse_if_overpacked(path: Path, unpacked_size: int) -> None:
         )
 
 
-def _encoding_of(path: Path) -> str:
+def encoding_of(path: Path) -> str:
     """Judged on the first lines that are not ASCII, which says nothing either way. UTF-16 shows in its zero bytes."""
     with _open(path) as content:
         size, block = 0, content.read(BLOCK)
@@ -67,26 +64,24 @@ def _encoding_of(path: Path) -> str:
             block = content.read(BLOCK)
         block += content.read(BLOCK)
     sample = block if b"\0" in block else b"\n".join(line for line in block.splitlines() if not line.isascii())
-    return chardet.detect(sample, include_encodings=ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+    options: dict[str, Any] = {"include_encodings": ENCODINGS, "no_match_encoding": None, "compat_names": False}
+    best, *others = chardet.detect_all(sample, ignore_threshold=True, **options)
+    # A few signs such as £ fit several code pages about as well, and the Western one is by far the most used.
+    if any(other["encoding"] == WESTERN and 2 * other["confidence"] >= best["confidence"] for other in others):
+        return WESTERN
+    if sample and best["encoding"] != WESTERN and best["confidence"] < MIN_SCORE:
+        raise UserError(
+            f"The encoding of {path.name} cannot be told from its text. Save it as UTF-8, or name its encoding with "
+            "the setting encoding, such as cp1252 or gbk."
+        )
+    return str(best["encoding"])
 
 
-def _as_it_is(path: Path) -> PlainText | None:
-    """None if the file needs a copy. Whether its bytes are UTF-8 throughout is left to DuckDB."""
-    quote_count, has_blank_line = 0, False
+def _is_plain(path: Path) -> bool:
+    """Whether its bytes are UTF-8 throughout is left to DuckDB."""
     with path.open("rb") as content:
-        # No block ends on a line break but the last, and empty lines at the end shift no row's number.
-        while block := content.read(BLOCK):
-            while block.endswith(b"\n") and (more := content.read(BLOCK // 128)):
-                block = block[: len(block.rstrip(b"\n")) + 2] + more
-            if b"\r" in block or block.startswith(codecs.BOM_UTF8):
-                return None
-            codes = np.frombuffer(block.rstrip(b"\n"), np.uint8)
-            is_break, is_quote = codes == ord("\n"), codes == ord('"')
-            if (is_gap := is_break[1:] & is_break[:-1]).any():
-                quotes_before = quote_count + np.searchsorted(np.flatnonzero(is_quote), np.flatnonzero(is_gap))
-                has_blank_line |= bool((quotes_before % 2 == 0).any())
-            quote_count += int(np.count_nonzero(is_quote))
-    return PlainText(path, has_blank_line)
+        blocks = iter(lambda: content.read(BLOCK), b"")
+        return not any(b"\r" in block or block.startswith(codecs.BOM_UTF8) for block in blocks)
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -1,35 +1,64 @@
 """The sheet of an Excel workbook that holds an input, as CSV, so that it is read by the same rules."""
 
 import csv
+import re
 import warnings
 import zipfile
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from stallwise.inputs.delimited import HEADER_SEARCH_LINES
+from stallwise.inputs.formats import NUMBER_MARK
 from stallwise.inputs.layout import HeaderMatcher, snake_case
-from stallwise.inputs.text_files import PlainText, refuse_if_overpacked
+from stallwise.inputs.text_files import BLOCK, refuse_if_overpacked
 from stallwise.runtime.errors import UserError
 
 
-def sheet_as_csv(path: Path, matcher: HeaderMatcher, scratch: Path) -> PlainText:
+def sheet_as_csv(path: Path, matcher: HeaderMatcher, scratch: Path) -> None:
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
         refuse_if_overpacked(path, sum(member.file_size for member in archive.infolist()))
+        has_formulas = _has_formulas(archive)
+        is_stale = has_formulas and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
     # openpyxl warns of styles and other parts that it passes over.
     with warnings.catch_warnings(action="ignore"), path.open("rb") as content:
         try:
             sheet = _sheet_of(openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets, matcher, path)
+            if has_formulas:
+                formulas = openpyxl.load_workbook(content, read_only=True)[sheet.title]
+                _refuse_unsaved_formulas(sheet, formulas, is_stale, path)
             width = max(map(len, _first_rows(sheet)), default=0)
             with scratch.open("w", encoding="utf-8", newline="") as copy:
                 rows = (_cells(row) for row in sheet.iter_rows())
                 csv.writer(copy, lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in rows)
         except (ParseError, ValueError) as error:
             raise UserError(f"{path.name} is a damaged workbook: {error}") from error
-    return PlainText(scratch)
+
+
+def _refuse_unsaved_formulas(values: Any, formulas: Any, is_stale: bool, path: Path) -> None:
+    """Libraries that write workbooks calculate nothing. They save no value, or a 0 and a note to recalculate."""
+    formulas.reset_dimensions()
+    for cell, written in zip(*(chain.from_iterable(sheet.iter_rows()) for sheet in (values, formulas)), strict=True):
+        if written.data_type == "f" and cell.data_type == "n" and (cell.value is None or (is_stale and not cell.value)):
+            raise UserError(
+                f"{path.name}, cell {cell.coordinate}: a formula has no saved value. Open the workbook in a "
+                "spreadsheet program and save it again."
+            )
+
+
+def _has_formulas(archive: zipfile.ZipFile) -> bool:
+    """Spares most workbooks a second reading."""
+    for name in (name for name in archive.namelist() if "/worksheets/" in name):
+        with archive.open(name) as sheet:
+            tail = b""
+            while block := sheet.read(BLOCK):
+                if re.search(rb"[<:]f[ >]", tail + block):
+                    return True
+                tail = block[-2:]
+    return False
 
 
 def _sheet_of(sheets: list[Any], matcher: HeaderMatcher, path: Path) -> Any:
@@ -68,4 +97,8 @@ def _text(cell: Any) -> str:
     if type(cell.value) in (int, float) and cell.value % 1 == 0:
         # A format of zeros is how a spreadsheet keeps an id's leading ones.
         return str(int(cell.value)).zfill(0 if cell.number_format.strip("0") else len(cell.number_format))
-    return str(cell.value).replace("\r\n", "\n").replace("\r", "\n")
+    if type(cell.value) is float:
+        return f"{cell.value}{NUMBER_MARK}"
+    # The format escapes control characters, such as a carriage return, as _x000D_.
+    text = re.sub("_x(00[01][0-9A-F]|005F)_", lambda found: chr(int(found[1], 16)), str(cell.value), flags=re.I)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
