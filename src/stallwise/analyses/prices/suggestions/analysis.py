@@ -13,7 +13,7 @@ from stallwise.analyses.prices.suggestions.familiarity import learn_familiar_wor
 from stallwise.analyses.prices.suggestions.market import SHOP, fit_market
 from stallwise.analyses.prices.suggestions.model import PriceModel, is_new_shop, listed_days
 from stallwise.analyses.prices.suggestions.trend import fit_trends
-from stallwise.numerics.arrays import Floats
+from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.runs.analysis import Comparison, Metrics
 from stallwise.runs.calendar import read_today
 from stallwise.runtime.database import Relation
@@ -37,7 +37,8 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
         return {"rmse_log": float(np.sqrt(np.mean((predictions - targets) ** 2)))}
 
     def compare(self, rows: pa.Table, plan: ListingPlan, methods: list[str]) -> Comparison[PriceModel]:
-        encoding, features = learn_features(rows, rows["is_first_copy"].to_numpy())
+        is_first_copy = rows["is_first_copy"].to_numpy()
+        encoding, features = learn_features(rows, is_first_copy)
         targets, days, is_test = rows["target"].to_numpy(), listed_days(rows), self.is_test(rows)
         # The test rows are the latest, and are measured under the trend that the rows before them would have given.
         trend, earlier_trend = fit_trends(
@@ -63,13 +64,13 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
         )
 
         def final_model(_: str) -> PriceModel:
-            factors = intervals.fit_level_factors(errors / scales, features.levels, level_count)
+            factors, calibration = _calibrated(errors / scales, features.levels, level_count, is_new, is_first_copy)
             market = fit_market(encoding, features, rows, detrended, plan)
             market_folds = market.listing_folds["fold"].to_numpy() if market else fit.out_of_fold.folds
             model = PriceModel(
                 *(encoding, fit.stack, fit.surrogate(plan), pa.table({})),
                 scales=replace(scale_model, level_factors=factors),
-                calibration=intervals.calibrate(errors / scales / factors[features.levels].prod(axis=1), is_new),
+                calibration=calibration,
                 trend=trend,
                 today=read_today(self.calendar),
                 market=market,
@@ -86,14 +87,21 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
     def _interval_metrics(self, rows: pa.Table, fit: CrossFit, errors: Floats, scales: Floats) -> Metrics:
         """Of intervals that are calibrated without the test rows."""
         is_test, is_new, levels = self.is_test(rows), is_new_shop(fit.encoding, fit.out_of_fold), fit.features.levels
-        factors = intervals.fit_level_factors((errors / scales)[~is_test], levels[~is_test], len(fit.encoding.levels))
-        scales = scales * factors[levels].prod(axis=1)
-        low, high = intervals.calibrate((errors / scales)[~is_test], is_new[~is_test]).margins(
-            scales, is_new, MEASURED_LEVEL
-        )
+        is_used = ~is_test & rows["is_first_copy"].to_numpy()
+        factors, calibration = _calibrated(errors / scales, levels, len(fit.encoding.levels), is_new, is_used)
+        low, high = calibration.margins(scales * factors[levels].prod(axis=1), is_new, MEASURED_LEVEL)
         metrics, has_shops = {}, SHOP in fit.encoding.categorical_names
         for group, is_member in zip(GROUPS, (is_test, is_test & ~is_new, is_test & is_new), strict=True):
             if is_member.sum() >= MIN_TEST_ROWS and (has_shops or not group):
                 metrics[f"rmse_log{group}"] = float(np.sqrt(np.mean(errors[is_member] ** 2)))
                 metrics[f"coverage_95{group}"] = float(np.mean(((low <= errors) & (errors <= high))[is_member]))
         return metrics
+
+
+def _calibrated(
+    scaled_errors: Floats, levels: Integers, level_count: int, is_new: Booleans, is_used: Booleans
+) -> tuple[Floats, intervals.Calibration]:
+    """The level factors and the calibration. Copies err together, so only one of each should be used."""
+    scaled_errors, levels = scaled_errors[is_used], levels[is_used]
+    factors = intervals.fit_level_factors(scaled_errors, levels, level_count)
+    return factors, intervals.calibrate(scaled_errors / factors[levels].prod(axis=1), is_new[is_used])

@@ -53,7 +53,7 @@ def fit_market(
     stack, out_of_fold, _ = fit_stack(encoding, features, targets, given_folds, BLEND, plan, is_robust=True)
     errors = targets - stack.mean_target - out_of_fold.centred
     scale_model, scales = fit_scales(out_of_fold, features.levels, level_count, errors, plan.interval_rows)
-    is_ordinary = ~_is_of_outlying_shop(errors, shops)
+    is_ordinary = ~_is_of_outlying_shop(errors, shops) & rows["is_first_copy"].to_numpy()
     scaled, levels = (errors / scales)[is_ordinary], features.levels[is_ordinary]
     factors = fit_level_factors(scaled, levels, level_count)
 
