@@ -97,12 +97,14 @@ def test_where_all_categories_have_one_noise_the_intervals_are_those_of_least_sq
 
 
 def test_a_category_with_wilder_prices_gets_a_wider_interval():
-    listings = simulated([400] * 10, slope=0)
+    # Among many tiny ones, as on a real marketplace, and with round prices.
+    listings = simulated([400] * 10 + [2] * 300, slope=0)
     listings.loc[:399, "y"] += np.random.default_rng(1).normal(0, 1.2, 400)
+    listings.loc[4000:, "y"] = listings.y.round(0)
     found = summary(CategoryPredictions, sample_models(sums(listings), ["varying_intercept"]), [50.0])
     rows = listings.merge(found)
     coverage = np.exp(rows.y).between(rows.low, rows.high).groupby(rows.category).mean()
-    assert coverage.tolist() == pytest.approx([0.95] * 10, abs=0.025)
+    assert coverage[:10].tolist() == pytest.approx([0.95] * 10, abs=0.025)
 
 
 def test_an_unseen_category_gets_the_spread_between_categories(sloped):

@@ -67,3 +67,13 @@ def test_with_too_few_rows_to_tell_they_are_published_with_a_note(project):
     project.write(listings=noise(listings=60, purchases=6, comments=0)["listings"]).build("deal_probabilities")
     assert "too few held-out rows" in project.runs()["deals"][1]
     assert len(project.mart("deal_probabilities")) == 60
+
+
+def test_shops_whose_buyers_hardly_ever_use_a_second_one_get_no_segments(project):
+    random, count = np.random.default_rng(0), 30_000
+    sizes = 1 / np.arange(1, 301)
+    users = np.where(random.random(count) < 0.03, random.integers(count, size=count), np.arange(count))
+    shops = random.choice(300, count, p=sizes / sizes.sum())
+    project.write(purchases=pd.DataFrame({"user_id": users, "shop_id": shops})).build("shop_segments")
+    assert "no better than" in project.runs()["shops"][1]
+    assert project.mart("shop_segments").empty

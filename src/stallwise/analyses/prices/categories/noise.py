@@ -1,13 +1,14 @@
 """Each category's own noise, for the price of one listing. The models share one, which is too small for many."""
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import digamma, ndtri, polygamma, stdtrit
+from scipy.optimize import minimize
+from scipy.special import ndtri, stdtrit
 
 from stallwise.analyses.prices.categories.statistics import CategorySums
 from stallwise.numerics.arrays import Floats
 
-MAX_PRIOR_LISTINGS = 1e6
+# The least and the most. Under four, a small category's interval would be of no use.
+PRIOR_DEGREES = 4, 1e5
 
 
 def noise_variances(sums: CategorySums, intercepts: Floats, slopes: Floats, level: float) -> Floats:
@@ -25,14 +26,15 @@ def noise_variances(sums: CategorySums, intercepts: Floats, slopes: Floats, leve
 
 
 def _prior(variances: Floats, degrees: Floats) -> tuple[float, float]:
-    """A scaled inverse chi-squared prior, by the moments of the log variances. Larger categories weigh more."""
-    logs = np.log(variances) - digamma(degrees / 2) + np.log(degrees / 2)
-    sampling_variances = polygamma(1, degrees / 2)
-    weights = 1 / (sampling_variances + np.median(sampling_variances))
-    mean = np.average(logs, weights=weights)
-    excess = np.average((logs - mean) ** 2 - sampling_variances, weights=weights)
-    if excess <= polygamma(1, MAX_PRIOR_LISTINGS / 2):
-        return MAX_PRIOR_LISTINGS, float(np.average(variances, weights=degrees))
-    # Under four degrees of freedom, a small category's interval would be of no use.
-    half = brentq(lambda x: polygamma(1, x) - min(excess, polygamma(1, 2)), 1, MAX_PRIOR_LISTINGS)
-    return 2 * half, float(np.exp(mean + digamma(half) - np.log(half)))
+    """The likeliest scaled inverse chi-squared prior. Under it, a variance over the prior's has an F distribution."""
+    from scipy.stats import f as fisher
+
+    pooled = np.average(variances, weights=degrees)
+
+    def loss(logs: Floats) -> float:
+        prior_degrees, scale = np.exp(logs)
+        return -fisher.logpdf(variances / pooled, degrees, prior_degrees, scale=scale).sum()
+
+    found = minimize(loss, [np.log(20), 0], bounds=[np.log(PRIOR_DEGREES), (-5, 5)], method="Nelder-Mead")
+    prior_degrees, scale = np.exp(found.x)
+    return prior_degrees, scale * pooled
