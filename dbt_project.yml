@@ -20,7 +20,7 @@ on-run-end: "{{ stallwise.end_run(results) }}"
 models:
   stallwise:
     +materialized: table
-    +pre-hook: "{{ stallwise.check_retry() }}"
+    +pre-hook: ["{{ stallwise.check_retry() }}", "{{ stallwise.describe_lineage() }}"]
     # The Python models are the internal steps that no folder below claims.
     +schema: intermediate
     build_settings:
@@ -29,6 +29,7 @@ models:
       +schema: staging
     staging:
       +schema: staging
+      +post-hook: {sql: "{{ stallwise.check_changes() }}", transaction: false}
     marts:
       +schema: marts
       +contract: {enforced: true}

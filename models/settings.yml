@@ -16,6 +16,7 @@ models:
         description: >-
           Name of the data set, stamped on runs and stored models. Unset, it is the location of the files; set it if
           your exports arrive in a new folder each time.
+        config: {meta: {is_operational: true}}
       - name: preset
         data_type: varchar
         description: >-
@@ -113,7 +114,7 @@ models:
       - name: max_rejected_share
         data_type: double
         description: The build stops when more than this share of a file's rows, and more than ten, are rejected.
-        config: {meta: {default: 0.01, min: 0, max: 1}}
+        config: {meta: {is_operational: true, default: 0.01, min: 0, max: 1}}
       - name: include_attributes
         data_type: varchar[]
         description: Attributes that models use even though `listing_attributes` would leave them out.
@@ -128,60 +129,75 @@ models:
       - name: interval_level
         data_type: double
         description: The probability that each interval holds.
-        config: {meta: {default: 0.95, min: 0.01, max: 0.999}}
+        config: {meta: {is_operational: true, default: 0.95, min: 0.01, max: 0.999}}
       - name: as_of
         data_type: date
         description: >-
           Today: the day up to which sales are known, and for which prices are suggested. Unset, it is the data's last
           day, stray dates aside.
+      - name: accept_changes
+        data_type: boolean
+        description: >-
+          Lets a build through whose inputs differ sharply from the last good build's. Pass it to that one build.
+        config: {meta: {is_operational: true, default: false, choices: [true, false]}}
       - name: refit
         data_type: varchar
         description: >-
-          When models are fitted: if their data, settings or code changed; `never`, which scores with the stored ones;
-          or `always`.
-        config: {meta: {default: on_change, choices: [on_change, never, always]}}
+          When a model is fitted again: `auto`, by `refit_share` and `refit_days`; `on_change` of any row; `never`,
+          which scores with the stored one; or `always`. The first two also follow settings and code.
+        config: {meta: {is_operational: true, default: auto, choices: [auto, on_change, never, always]}}
+      - name: refit_share
+        data_type: double
+        description: Under `auto`, the share of an input's rows that must be new, changed or gone for a refit.
+        config: {meta: {is_operational: true, default: 0.1, min: 0, max: 1}}
+      - name: refit_days
+        data_type: integer
+        description: Under `auto`, the age of a model from which any change of its rows refits it.
+        config: {meta: {is_operational: true, default: 7, min: 0, max: 36500}}
       - name: pinned_runs
         data_type: varchar[]
         description: >-
           Run ids from `model_runs`, at most one for each fit, whose stored models serve in place of any refit.
-        config: {meta: {default: []}}
+        config: {meta: {is_operational: true, default: []}}
       - name: kept_models
         data_type: integer
         description: Stored models kept for each fit and data set, beside the one in use and the pinned ones.
-        config: {meta: {default: 3, min: 1, max: 100}}
+        config: {meta: {is_operational: true, default: 3, min: 1, max: 100}}
       - name: max_drift
         data_type: double
         description: The population stability index, beyond chance, above which `drift` warns.
-        config: {meta: {default: 0.2, min: 0}}
+        config: {meta: {is_operational: true, default: 0.2, min: 0}}
       - name: publish
         data_type: varchar
         description: >-
           What a passing build publishes. `parquet` adds a file for each table. `auto` is `duckdb`, but `none` in a host
           project.
-        config: {meta: {default: auto, choices: [auto, none, duckdb, parquet]}}
+        config: {meta: {is_operational: true, default: auto, choices: [auto, none, duckdb, parquet]}}
       - name: memory_gb
         data_type: double
         description: >-
           The memory that a build may use. It bounds DuckDB and the batches, and a fit that needs more is refused.
           Unset, it is 80% of the machine's.
-        config: {meta: {min: 1}}
+        config: {meta: {is_operational: true, min: 1}}
       - name: engine
         data_type: varchar
         description: Where scoring, neighbor searches and shared-buyer counts run.
-        config: {meta: {default: local, choices: [local, spark]}}
+        config: {meta: {is_operational: true, default: local, choices: [local, spark]}}
       - name: spark_address
         data_type: varchar
         description: A Spark master, such as `spark://HOST:7077`, or a Spark Connect address, `sc://HOST:15002`.
+        config: {meta: {is_operational: true}}
       - name: spark_folder
         data_type: varchar
         description: >-
           A folder that dbt and every Spark worker can read and write under the same path. Unset, it is this machine's
           temporary folder.
+        config: {meta: {is_operational: true}}
       - name: standalone
         data_type: boolean
         description: >-
           Whether Stallwise, as a package, has the project to itself and so behaves as the root project does.
-        config: {meta: {default: false, choices: [true, false]}}
+        config: {meta: {is_operational: true, default: false, choices: [true, false]}}
 
       # Ratings
       - name: rating_min
@@ -257,7 +273,8 @@ models:
       # Similar listings
       - name: text_encoder
         data_type: varchar
-        description: The ONNX sentence encoder for similar listings, as a Hugging Face name or a folder; or `none`.
+        description: >-
+          The ONNX sentence encoder for similar listings, as a Hugging Face `NAME[@REVISION]` or a folder; or `none`.
         config: {meta: {analysis: similar_listings, default: Xenova/all-MiniLM-L6-v2}}
       - name: text_encoder_max_rows
         data_type: integer
@@ -288,7 +305,7 @@ models:
       - name: toxicity_model
         data_type: varchar
         description: >-
-          The BERT classifier that `toxicity_method: pretrained` uses, as a Hugging Face name or a folder.
+          The BERT classifier that `toxicity_method: pretrained` uses, as a Hugging Face `NAME[@REVISION]` or a folder.
         config: {meta: {analysis: toxicity, default: unitary/toxic-bert}}
       - name: toxicity_method
         data_type: varchar

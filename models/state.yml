@@ -7,3 +7,5 @@ sources:
         description: One row for each attempt to fit an analysis on the current data set.
       - name: current_metrics
         description: One row for each held-out score of the models in use.
+      - name: current_changes
+        description: One row for each input and check of the current data set.

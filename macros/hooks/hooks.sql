@@ -5,7 +5,8 @@
 {% macro start_run() %}
     {% if execute and flags.WHICH in ('run', 'build', 'test') and selected_nodes() and skips_build_settings() %}
         {% do refuse_changed_vars() if flags.WHICH != 'test' and selected_nodes('model.') %}
-        {% do call_library('stallwise_resume_build') %}
+        {% set problem = call_library('stallwise_resume_build') %}
+        {% do refuse(problem) if problem %}
     {% endif %}
 {% endmacro %}
 
@@ -13,7 +14,7 @@
     {% set own_results = results | selectattr('node.package_name', 'eq', 'stallwise')
         | selectattr('node.resource_type', 'in', ['model', 'test', 'unit_test']) | list %}
     {% if execute and flags.WHICH in ('run', 'build', 'test') and own_results %}
-        {% do call_library('stallwise_end_build', own_results) %}
+        {{ fail_with(call_library('stallwise_end_build', own_results)) }}
     {% endif %}
 {% endmacro %}
 
@@ -24,12 +25,24 @@
     {% endif %}
 {% endmacro %}
 
-{# The plugin or the model build_settings has registered the function, if either has run. #}
-{% macro call_library(function, results=[]) %}
-    {% if run_query("from duckdb_functions() where function_name = '" ~ function ~ "'") | length %}
-        {% set problem = run_query('select ' ~ function ~ '(' ~ describe_invocation(results) ~ ')')[0][0] %}
-        {% do refuse(problem) if problem %}
+{# A post-hook of the staging models, which stops whatever is made from an input that has changed sharply. #}
+{% macro check_changes() %}
+    {% if execute and model.name.startswith('stg_') and model.name[4:] in input_layouts() %}
+        {{ fail_with(call_library('stallwise_check_changes', staged=[model.name[4:], this.render()])) }}
     {% endif %}
+{% endmacro %}
+
+{# Returns why the command must fail, if it must. The plugin or the model build_settings registers the function. #}
+{% macro call_library(function, results=[], staged=none) %}
+    {% if run_query("from duckdb_functions() where function_name = '" ~ function ~ "'") | length %}
+        {{ return(run_query('select ' ~ function ~ '(' ~ describe_invocation(results, staged) ~ ')')[0][0]) }}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+{# As SQL, since dbt reports an exception in its end hook as a keyboard interrupt. #}
+{% macro fail_with(problem) %}
+    {{ return('select error(' ~ sql_literal('Stallwise: ' ~ problem) ~ ')' if problem else '') }}
 {% endmacro %}
 
 {% macro refuse_changed_vars() %}

@@ -1,5 +1,5 @@
 {# What only Jinja can see of a command, as a SQL literal of JSON for src/stallwise/warehouse/invocation.py. #}
-{% macro describe_invocation(results=[]) %}
+{% macro describe_invocation(results=[], staged=none) %}
     {% set outcomes = [] %}
     {% for result in results %}
         {% do outcomes.append({
@@ -10,7 +10,7 @@
     {{ return(sql_literal(tojson({
         'command': flags.WHICH,
         'is_standalone': is_standalone(),
-        'project': graph.nodes['seed.stallwise.quality_thresholds'].root_path,
+        'project': project_folder(),
         'settings_relation': settings_node().relation_name,
         'given_vars': given_vars(),
         'command_line_vars': invocation_args_dict.get('vars', {}) | list,
@@ -18,6 +18,8 @@
         'selected': selected_nodes(),
         'nodes': described_nodes() if results else [],
         'results': outcomes,
+        'staged': staged,
+        'marts_schema': graph.nodes['model.stallwise.model_runs'].schema,
     }))) }}
 {% endmacro %}
 
@@ -36,6 +38,10 @@
         }) %}
     {% endfor %}
     {{ return(nodes) }}
+{% endmacro %}
+
+{% macro project_folder() %}
+    {{ return(graph.nodes['seed.stallwise.quality_thresholds'].root_path) }}
 {% endmacro %}
 
 {% macro settings_node() %}

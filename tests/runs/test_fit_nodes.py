@@ -134,7 +134,7 @@ def test_a_fit_is_repeated_only_when_its_data_settings_or_code_change(nights, mo
     assert nights.fit([1, 3], refit="never") == ("reused", 2)
     assert nights.fit([1, 3], refit="on_change") == ("fitted", 5)
     assert nights.fit([1, 3], guess_method="low") == ("fitted", 6)
-    monkeypatch.setattr(refit, "code_fingerprint", lambda: "edited")
+    monkeypatch.setattr(refit, "module_fingerprint", lambda *_: "edited")
     assert nights.fit([1, 3]) == ("fitted", 7)
     assert nights.fit([1, 3], refit="always") == ("fitted", 8)
 

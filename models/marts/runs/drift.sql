@@ -1,22 +1,18 @@
-with in_use as (
-    select
-        analysis,
-        part,
-        model_run_id,
-        concat_ws('.', analysis, part) as fit
-    from {{ ref('stallwise', 'model_runs') }}
-    where is_latest and model_run_id in (select kept.run_id from {{ ref('stallwise', 'profiles_at_fit') }} as kept)
+with fits as (
+    select distinct
+        fit,
+        run_id
+    from {{ ref('stallwise', 'profiles_at_fit') }}
 ),
 
 bins as (
     select
-        in_use.fit,
-        kept.column_name,
-        kept.bin,
-        kept.row_count as then_count,
+        fit,
+        column_name,
+        bin,
+        row_count as then_count,
         0 as now_count
-    from in_use
-    inner join {{ ref('stallwise', 'profiles_at_fit') }} as kept on in_use.model_run_id = kept.run_id
+    from {{ ref('stallwise', 'profiles_at_fit') }}
     union all
     select
         fit,
@@ -54,16 +50,16 @@ compared as (
 )
 
 select
-    in_use.analysis,
-    in_use.part,
+    split_part(fits.fit, '.', 1) as analysis,
+    nullif(split_part(fits.fit, '.', 2), '') as part,
     compared.column_name,
-    in_use.model_run_id,
+    fits.run_id as model_run_id,
     compared.rows_at_fit,
     compared.rows_now,
     compared.stability_index,
     compared.rows_now = 0 or compared.stability_index > settings.max_drift + compared.by_chance as has_drifted
 from compared
-inner join in_use on compared.fit = in_use.fit
+inner join fits on compared.fit = fits.fit
 cross join {{ ref('stallwise', 'build_settings') }} as settings
 where compared.rows_at_fit > 0
 order by compared.stability_index desc, compared.fit asc, compared.column_name asc

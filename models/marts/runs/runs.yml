@@ -118,7 +118,8 @@ models:
         description: As in `model_runs`.
 
   - name: drift
-    description: One row for each model in use and column of its inputs or scores, today against the day of its fit.
+    description: >-
+      One row for each fit and column of its inputs or scores, today against the day of its last fit on other input.
     data_tests:
       - holds:
           name: nothing_has_drifted
@@ -138,7 +139,7 @@ models:
         description: An input column, an attribute or a score.
       - name: model_run_id
         data_type: integer
-        description: The run that fitted the model.
+        description: The run of that fit. After a refit, it is the one whose model was replaced.
       - name: rows_at_fit
         data_type: bigint
         description: The rows then.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import ClassVar
 
+from stallwise.runtime.code_version import path_fingerprint
 from stallwise.runtime.database import Relation, Session
 from stallwise.runtime.engine import Engine
 from stallwise.runtime.memory import MemoryBudget
@@ -49,10 +50,19 @@ class Step:
     context: Context
 
     setting_names: ClassVar[tuple[str, ...]] = ()
+    # Those of the settings that may name a file or folder, whose content then counts too.
+    path_settings: ClassVar[tuple[str, ...]] = ()
+    # For a fit, the fields whose tables its model is tied to, so that it cannot be kept through any change of them.
+    fixed_inputs: ClassVar[tuple[str, ...]] = ()
 
     @property
     def settings(self) -> Settings:
         return {name: self.context.settings[name] for name in self.setting_names}
+
+    @property
+    def files(self) -> dict[str, str]:
+        """A fingerprint for each of `path_settings` that is set."""
+        return {name: path_fingerprint(path) for name in self.path_settings if (path := self.context.settings[name])}
 
     @property
     def inputs(self) -> list[Relation]:

@@ -1,15 +1,18 @@
 """The refit policy: reuse a stored model, or train one and put it to use if it is no worse."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, Protocol
 
 import numpy as np
 
 from stallwise.numerics.arrays import Floats
 from stallwise.runs.analysis import Analysis, ModelType
+from stallwise.runs.snapshot import Snapshot
 from stallwise.runs.training import Trained, train
-from stallwise.runtime.code_version import code_fingerprint, digest
-from stallwise.runtime.database import data_fingerprint
+from stallwise.runtime.code_version import digest, module_fingerprint
+from stallwise.runtime.database import Relation, data_fingerprint
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.memory import release_memory
 from stallwise.runtime.progress import step
@@ -31,7 +34,18 @@ class Run:
     data_fingerprint: str | None = None
     # Of the method, the settings and the code.
     recipe_fingerprint: str | None = None
+    # Lineage.fingerprint.
+    lineage_fingerprint: str | None = None
     trained: Trained[Any] | None = None
+    snapshot: Snapshot | None = None
+
+
+@dataclass(frozen=True)
+class Lineage:
+    # The staged inputs that the fit's tables are made from, by name.
+    staged: Mapping[str, Relation]
+    # Of the SQL, seeds and settings that make them.
+    fingerprint: str = ""
 
 
 class History(Protocol):
@@ -40,12 +54,18 @@ class History(Protocol):
     def run_in_use(self) -> Run | None:
         """The latest run whose model is still stored."""
 
+    def was_skipped(self) -> bool:
+        """Whether the latest run that did not fail was skipped."""
+
+    def last_training(self, data_fingerprint: str | None) -> tuple[Snapshot, timedelta] | None:
+        """The snapshot and age of the latest training on these rows, whether or not its model was put to use."""
+
     def pinned_run(self, run_ids: list[str]) -> Run | None: ...
 
     def load_model(self, run_id: int, model_type: type[ModelType]) -> ModelType: ...
 
 
-def decide(analysis: AnyAnalysis, history: History) -> Run:
+def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
     settings = analysis.context.settings
     if settings[analysis.method_setting] == "none":
         return Run("skipped", f"{analysis.method_setting} is none")
@@ -59,12 +79,16 @@ def decide(analysis: AnyAnalysis, history: History) -> Run:
         _require_current(analysis, in_use, "Build once without refit: never.")
         return _reused(in_use, "refit is never")
 
-    data = data_fingerprint(analysis.inputs)
-    recipe = digest(analysis.pinned_method, analysis.settings, analysis.model_type.version, code_fingerprint())
-    # The model in use is a rival only if it was made in the same way.
-    rival = in_use if in_use and in_use.recipe_fingerprint == recipe and settings["refit"] == "on_change" else None
-    if rival and rival.data_fingerprint == data:
-        return _reused(rival, "nothing changed")
+    data, recipe, rival = data_fingerprint(analysis.inputs), _recipe(analysis), None
+    if in_use and in_use.recipe_fingerprint == recipe and settings["refit"] != "always" and not history.was_skipped():
+        if in_use.data_fingerprint == data:
+            # Whatever changed on the way to these rows made no difference to them.
+            return _reused(replace(in_use, lineage_fingerprint=lineage.fingerprint), "nothing changed")
+        # The model in use may stay only if it was made in the same way.
+        if in_use.lineage_fingerprint == lineage.fingerprint:
+            rival = in_use
+            if why := _why_to_keep(analysis, history, lineage, in_use):
+                return _reused(in_use, why)
     with step(f"{analysis.name}: reading the rows"):
         release_memory(analysis.context.session)
         rows = analysis.read()
@@ -79,7 +103,9 @@ def decide(analysis: AnyAnalysis, history: History) -> Run:
         model_version=analysis.model_type.version,
         data_fingerprint=data,
         recipe_fingerprint="provisional" if notes.is_provisional else recipe,
+        lineage_fingerprint=lineage.fingerprint,
         trained=trained,
+        snapshot=Snapshot.of(lineage.staged, analysis.inputs),
     )
     if rival and rival.model_run_id:
         rival_model = history.load_model(rival.model_run_id, analysis.model_type)
@@ -91,6 +117,24 @@ def decide(analysis: AnyAnalysis, history: History) -> Run:
             )
             return replace(run, status="kept", reason=reason, model_run_id=rival.model_run_id)
     return run
+
+
+def _recipe(analysis: AnyAnalysis) -> str:
+    code = module_fingerprint(type(analysis).__module__, train.__module__)
+    fixed = data_fingerprint(getattr(analysis, name) for name in analysis.fixed_inputs)
+    return digest(analysis.pinned_method, analysis.settings, analysis.files, analysis.model_type.version, fixed, code)
+
+
+def _why_to_keep(analysis: AnyAnalysis, history: History, lineage: Lineage, in_use: Run) -> str | None:
+    """Under `refit: auto`, a model stays until it has aged or enough rows have changed."""
+    settings, training = analysis.context.settings, history.last_training(in_use.data_fingerprint)
+    if settings["refit"] != "auto" or not training:
+        return None
+    snapshot, age = training
+    if age >= timedelta(days=settings["refit_days"]):
+        return None
+    share = snapshot.changed_share(lineage.staged, analysis.inputs)
+    return f"only {share:.1%} of the rows changed" if share < settings["refit_share"] else None
 
 
 def _require_current(analysis: AnyAnalysis, run: Run, upgrade_step: str) -> None:

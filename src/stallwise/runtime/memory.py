@@ -1,6 +1,7 @@
 """The setting memory_gb on the library's side: batch sizes, and refusing work that cannot fit."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -46,7 +47,9 @@ def release_memory(session: Session) -> None:
     """DuckDB keeps what it has read or written until it reaches its limit, and Arrow keeps what it has freed."""
     pa.default_memory_pool().release_unused()
     with session.cursor() as cursor:
-        [(limit,)] = cursor.execute("select current_setting('memory_limit')").fetchall()
+        [(shown,)] = cursor.execute("select current_setting('memory_limit')").fetchall()
+        # DuckDB cuts the limit to one decimal, so that 18.3 GiB, once set, shows as 18.2. 18.301 shows as 18.3.
+        limit = re.sub(r"\.\d", r"\g<0>01", shown)
         # It refuses a limit below what is in use, after giving up all that it can.
         with suppress(duckdb.OutOfMemoryException):
             cursor.execute(f"set memory_limit = '{IDLE_DUCKDB}'")

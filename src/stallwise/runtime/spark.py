@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 import tempfile
 import uuid
@@ -11,7 +12,7 @@ from functools import cache, lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,6 +23,9 @@ from stallwise.runtime.errors import UserError
 from stallwise.runtime.parallel import keep_to_one_thread
 from stallwise.runtime.progress import log, step
 from stallwise.runtime.serialization import Part, from_parts, to_parts
+
+DEFAULT_PORTS = {"spark": 7077, "sc": 15002}
+CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,22 @@ class SparkEngine:
             log.debug("Spark ran %d batches of %s", count, type(task).__name__)
             for number in range(1, count + 1):
                 yield pq.read_table(job / f"result-{number}.parquet")
+
+
+def require_reachable(address: str) -> None:
+    """Spark itself keeps trying for minutes. An address may list several masters, of which one must answer."""
+    scheme, _, places = address.partition("://")
+    if scheme not in DEFAULT_PORTS:
+        return
+    for place in places.partition("/")[0].split(","):
+        try:
+            parts = urlsplit(f"//{place}")
+            socket.create_connection((parts.hostname, parts.port or DEFAULT_PORTS[scheme]), CONNECT_SECONDS).close()
+        except (OSError, ValueError) as error:
+            problem = f"{place} ({error})"
+        else:
+            return
+    raise UserError(f"Spark cannot be reached at {problem}. Start it, correct spark_address, or set engine: local.")
 
 
 @cache

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from stallwise.numerics.arrays import Floats
+from stallwise.runtime.code_version import file_key
 from stallwise.runtime.onnx_session import onnx_session
 from stallwise.runtime.parallel import in_parallel
-from stallwise.text.pretrained import VectorStore, cached_vectors, equal_lengths, file_key, model_file
+from stallwise.text.pretrained import VectorStore, cached_vectors, loading, model_file
 
 # The default of the setting text_encoder. Any other is trusted with any language.
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
-MAX_TOKENS, BATCH_TOKENS = 128, 512
+MAX_TOKENS = 128
 
 
 class Encoder:
@@ -21,10 +22,11 @@ class Encoder:
         self._tokenizer_file = model_file(model, "tokenizer.json")
 
     def encode(self, texts: list[str], store: VectorStore, is_all: bool) -> Floats:
-        key = f"encoder/{file_key(self._network_file)}"
+        key = f"encoder/{file_key(self._network_file)}{file_key(self._tokenizer_file)}"
         return cached_vectors(store, key, texts, self._mean_states, "Encoding listings", is_all)
 
     def _mean_states(self, texts: list[str]) -> Floats:
+        """Each text is run alone: a quantised network scales its values by the whole batch's range."""
         network, names = self._network, [given.name for given in self._network.get_inputs()]
 
         def run(ids: np.ndarray) -> Floats:
@@ -32,18 +34,19 @@ class Encoder:
             return network.run(None, {name: given[name] for name in names})[0].mean(axis=1)
 
         encoded = self._tokenizer.encode_batch([text[: 20 * MAX_TOKENS] for text in texts])
-        places, batches = zip(*equal_lengths([text.ids for text in encoded], BATCH_TOKENS), strict=True)
-        return np.vstack(in_parallel(run, batches))[np.argsort(np.concatenate(places))]
+        return np.vstack(in_parallel(run, [np.array([text.ids], np.int64) for text in encoded]))
 
     @cached_property
     def _network(self) -> Any:
-        return onnx_session(str(self._network_file))
+        with loading(self._network_file):
+            return onnx_session(str(self._network_file))
 
     @cached_property
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
+        with loading(self._tokenizer_file):
+            tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
         tokenizer.enable_truncation(MAX_TOKENS)
         tokenizer.no_padding()
         return tokenizer

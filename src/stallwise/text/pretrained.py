@@ -3,6 +3,8 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +17,11 @@ from stallwise.runtime.progress import REPEAT_SECONDS, log, step
 
 # What is computed is saved after each so many texts, so that an interrupted build loses little.
 SAVED_TEXTS = 512
+# The commits of the default models, so that a change on the hub changes no result.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "unitary/toxic-bert": "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
+}
 
 
 class Unreachable(UserError):
@@ -33,7 +40,7 @@ class VectorStore(Protocol):
 
 
 def model_file(model: str, *names: str) -> Path:
-    """The first of these files that the model has. `model` is a folder, or a name on the Hugging Face hub."""
+    """The first of these files that the model has. `model` is a folder, or NAME[@REVISION] on Hugging Face."""
     folder = Path(model).expanduser()
     if folder.is_dir():
         for name in (name for name in names if (folder / name).is_file()):
@@ -42,11 +49,12 @@ def model_file(model: str, *names: str) -> Path:
 
     from huggingface_hub import hf_hub_download
 
-    problem = ""
+    repository, _, revision = model.partition("@")
+    download, problem = partial(hf_hub_download, repository, revision=revision or REVISIONS.get(repository)), ""
     for is_offline, name in ((is_offline, name) for is_offline in (True, False) for name in names):
         try:
             with step(f"Fetching {model}"):
-                return Path(hf_hub_download(model, name, local_files_only=is_offline))
+                return Path(download(name, local_files_only=is_offline))
         except Exception as error:  # the hub's and its HTTP library's errors share no base class
             problem = type(error).__name__
     raise Unreachable(
@@ -54,9 +62,16 @@ def model_file(model: str, *names: str) -> Path:
     )
 
 
-def file_key(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+@contextmanager
+def loading(path: Path) -> Iterator[None]:
+    """Whatever goes wrong within is put down to this file of a model."""
+    try:
+        yield
+    except Exception as error:  # those of ONNX Runtime, tokenizers and safetensors share no base class
+        raise UserError(
+            f"{path} is damaged, or is no model that Stallwise can run ({type(error).__name__}). "
+            f"If it was downloaded, delete {path.resolve()}, and the next build fetches it again."
+        ) from error
 
 
 def equal_lengths(token_ids: list[list[int]], most_tokens: int) -> Iterator[tuple[Integers, Integers]]:

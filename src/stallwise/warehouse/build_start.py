@@ -9,11 +9,13 @@ from stallwise.runtime.database import Session, literal
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.progress import log
 from stallwise.runtime.project import Settings
+from stallwise.runtime.spark import require_reachable
+from stallwise.warehouse.dbt_process import is_dry_run
 from stallwise.warehouse.invocation import Invocation
 from stallwise.warehouse.ledger import strike_out
 from stallwise.warehouse.loads import protect_real_data
 from stallwise.warehouse.model_store import require_stored
-from stallwise.warehouse.publish import publishing_format
+from stallwise.warehouse.publish import publishing_format, require_own_folder
 from stallwise.warehouse.settings import check_settings, project_var_names, refuse_unknown
 from stallwise.warehouse.state import open_state
 
@@ -38,6 +40,10 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
     if settings["is_demo"]:
         protect_real_data(session)
     require_stored(session, settings["pinned_runs"])
+    if not settings["is_check"] and not is_dry_run():
+        require_own_folder(session, invocation, settings)
+        if settings["engine"] == "spark":
+            require_reachable(settings["spark_address"])
     resume_build(session, invocation, settings)
     return settings
 

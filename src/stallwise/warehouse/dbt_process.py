@@ -20,6 +20,14 @@ def root_connection() -> Session:
     return environment.conn
 
 
+def is_dry_run() -> bool:
+    """Whether dbt builds from no rows or from a sample. Such a build fits, records and publishes nothing."""
+    from dbt.flags import get_flags
+
+    flags = get_flags()  # type: ignore[no-untyped-call]
+    return bool(getattr(flags, "EMPTY", None) or getattr(flags, "SAMPLE", None))
+
+
 def run_dbt(arguments: list[str], manifest: Any = None) -> list[str]:
     """Returns the messages of what failed."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager

@@ -40,6 +40,8 @@ class Setting:
     analysis: str | None = None
     # Whether its values name columns of an input, and so are normalised as headers are.
     names_columns: bool = False
+    # Whether it only says how a build is run, and so cannot change what a fit reads.
+    is_operational: bool = False
 
     def parse(self, value: Any) -> Any:
         """The value in the declared type, or the default for None."""

@@ -1,5 +1,7 @@
 alter table stallwise_state.runs add column model_version integer;
 alter table stallwise_state.runs add column plan varchar;
+alter table stallwise_state.runs add column lineage_fingerprint varchar;
+alter table stallwise_state.runs add column snapshot varchar;
 
 -- Every model of format 2 is its analysis's first version.
 update stallwise_state.runs set model_version = 1 where model_run_id is not null;

@@ -2,15 +2,22 @@
 
 import json
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from typing import Any
 
 from stallwise.runs.analysis import ModelType
 from stallwise.runs.refit import AnyAnalysis, Run
+from stallwise.runs.snapshot import RowSample, Snapshot
 from stallwise.runs.training import Trained
 from stallwise.runtime.code_version import library_versions
 from stallwise.runtime.database import Session
 from stallwise.warehouse.model_store import load_model, prune_models, save_model
 from stallwise.warehouse.state import FORMAT_VERSION, state_transaction
+
+_OWN_RUNS = """
+    stallwise_state.runs inner join stallwise_state.loads using (load_number)
+    where analysis = ? and dataset = (select dataset from stallwise_state.latest_load)
+"""
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,22 @@ class StoredHistory:
     def run_in_use(self) -> Run | None:
         return self._latest("model_run_id", "true", [])
 
+    def was_skipped(self) -> bool:
+        query = f"select max_by(status, run_id) from {_OWN_RUNS} and status != 'failed'"
+        return self.session.execute(query, [self.analysis]).fetchall() == [("skipped",)]
+
+    def last_training(self, data_fingerprint: str | None) -> tuple[Snapshot, timedelta] | None:
+        query = f"""
+            select snapshot, (now() at time zone 'UTC') - run_at from {_OWN_RUNS}
+                and data_fingerprint = ? and snapshot is not null
+            order by run_id desc limit 1
+        """
+        for text, age in self.session.execute(query, [self.analysis, data_fingerprint]).fetchall():
+            stored = json.loads(text)
+            samples = {name: RowSample(**sample) for name, sample in stored["samples"].items()}
+            return Snapshot(samples, stored["row_counts"]), age
+        return None
+
     def pinned_run(self, run_ids: list[str]) -> Run | None:
         return self._latest("run_id", "list_contains(?::integer[], run_id)", [run_ids])
 
@@ -29,10 +52,10 @@ class StoredHistory:
 
     def _latest(self, model_run: str, condition: str, values: list[Any]) -> Run | None:
         query = f"""
-            select status, reason, method, {model_run}, model_version, data_fingerprint, recipe_fingerprint
-            from stallwise_state.runs inner join stallwise_state.loads using (load_number)
-            where analysis = ? and dataset = (select dataset from stallwise_state.latest_load) and {condition}
-                and {model_run} in (select run_id from stallwise_state.stored_models)
+            select
+                status, reason, method, {model_run}, model_version, data_fingerprint, recipe_fingerprint,
+                lineage_fingerprint
+            from {_OWN_RUNS} and {condition} and {model_run} in (select run_id from stallwise_state.stored_models)
             order by run_id desc limit 1
         """
         return next((Run(*row) for row in self.session.execute(query, [self.analysis, *values]).fetchall()), None)
@@ -59,6 +82,8 @@ def record_run(analysis: AnyAnalysis, run: Run, seconds: float) -> tuple[int, in
             "model_version": run.model_version,
             "data_fingerprint": run.data_fingerprint,
             "recipe_fingerprint": run.recipe_fingerprint,
+            "lineage_fingerprint": run.lineage_fingerprint,
+            "snapshot": run.snapshot and json.dumps(asdict(run.snapshot)),
             "format_version": FORMAT_VERSION,
             "library_versions": run.trained and json.dumps(library_versions()),
             "plan": run.trained and json.dumps(asdict(run.trained.plan)),

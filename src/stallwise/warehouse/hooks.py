@@ -7,18 +7,29 @@ from stallwise.runtime.errors import UserError, plain_errors
 from stallwise.runtime.project import Settings
 from stallwise.warehouse.build_end import end_build
 from stallwise.warehouse.build_start import resume_build, start_build
-from stallwise.warehouse.dbt_process import root_connection
+from stallwise.warehouse.change_gate import check_input
+from stallwise.warehouse.dbt_process import is_dry_run, root_connection
 from stallwise.warehouse.invocation import SETTINGS_NODE, Invocation
+from stallwise.warehouse.last_words import last_words
 from stallwise.warehouse.settings import read_settings, settings_row
 from stallwise.warehouse.state import open_state
 
 Hook = Callable[[Session, Invocation, Settings], None]
-HOOKS: dict[str, Hook] = {"stallwise_resume_build": resume_build, "stallwise_end_build": end_build}
+
+
+def check_changes(session: Session, invocation: Invocation, settings: Settings) -> None:
+    if invocation.staged and not is_dry_run():
+        name, relation = invocation.staged
+        check_input(session, name, session.sql(f"from {relation}"), settings["accept_changes"])
+
+
+HOOKS: dict[str, Hook] = {f"stallwise_{hook.__name__}": hook for hook in (resume_build, check_changes, end_build)}
 
 
 def build_settings(session: Session) -> Relation:
     """The model of that name, whose pre-hook has put the invocation into a variable."""
     [(described,)] = session.execute("select getvariable('stallwise_invocation')").fetchall()
+    last_words()
     has_plugin = not register_hooks(root_connection())
     with plain_errors(), session.cursor() as cursor:
         settings = start_build(cursor, Invocation.parse(described), has_plugin)

@@ -31,6 +31,10 @@ class Node:
     def is_mart(self) -> bool:
         return self.resource_type == "model" and self.folders[0] == "marts"
 
+    @property
+    def is_fit(self) -> bool:
+        return self.resource_type == "model" and self.name.startswith("fit_")
+
 
 @dataclass(frozen=True)
 class Result:
@@ -62,6 +66,10 @@ class Invocation:
     # Both are empty until the command has ended.
     nodes: list[Node]
     results: list[Result]
+    # For the hook of a staged input, the input's name and table.
+    staged: list[str] | None = None
+    # The schema of the marts, which tells two targets in one warehouse apart.
+    marts_schema: str = "marts"
 
     @classmethod
     def parse(cls, text: str) -> "Invocation":

@@ -46,6 +46,10 @@ def prune_models(state: Session, kept: int, pinned: list[str]) -> None:
         """,
         [kept, pinned],
     )
+    state.execute(
+        "update stallwise_state.runs set snapshot = null "
+        "where snapshot is not null and run_id not in (select run_id from stallwise_state.stored_models)"
+    )
 
 
 def require_stored(session: Session, pinned: list[str]) -> None:

@@ -9,14 +9,17 @@ import pyarrow as pa
 from stallwise.runs.context import Context
 from stallwise.runs.refit import AnyAnalysis, Run, decide
 from stallwise.runs.scorer import Scorer
-from stallwise.runtime.code_version import code_fingerprint, digest
+from stallwise.runtime.code_version import digest, module_fingerprint
 from stallwise.runtime.database import Relation, Session, data_fingerprint, has_relation
 from stallwise.runtime.engine import Engine, LocalEngine
 from stallwise.runtime.errors import TooLittleData, UserError, plain_errors
 from stallwise.runtime.memory import MemoryBudget, release_memory
 from stallwise.runtime.progress import log, step
 from stallwise.runtime.spark import SparkEngine
+from stallwise.warehouse.change_gate import require_passed
+from stallwise.warehouse.dbt_process import is_dry_run
 from stallwise.warehouse.history import StoredHistory, fitted_at, record_run
+from stallwise.warehouse.lineage import read_lineage
 from stallwise.warehouse.model_store import load_model
 from stallwise.warehouse.settings import read_settings
 from stallwise.warehouse.text_vectors import StoredVectors
@@ -36,10 +39,13 @@ def open_context(session: Session, build_settings: Relation) -> Context:
 
 def fit(analysis: AnyAnalysis) -> pa.Table:
     """Records the run, however it ends. Returns the one row that leads score nodes to the model."""
-    started = time.monotonic()
+    if is_dry_run():
+        return pa.Table.from_pylist([{"status": "skipped", "analysis": analysis.name}], _RUN)
+    started, session, lineage = time.monotonic(), analysis.context.session, read_lineage(analysis)
     with plain_errors():
+        require_passed(session, list(lineage.staged))
         try:
-            run = decide(analysis, StoredHistory(analysis.context.session, analysis.name))
+            run = decide(analysis, StoredHistory(session, analysis.name), lineage)
         except TooLittleData as reason:
             run = Run("skipped", str(reason))
         except Exception as error:
@@ -66,8 +72,8 @@ def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
     [(analysis, run_id)] = run.select("analysis, model_run_id").fetchall()
     if run_id is None:
         return pa.RecordBatchReader.from_batches(schema, [])
-    inputs = data_fingerprint(scorer.inputs)
-    key = digest(run_id, fitted_at(session, run_id), inputs, scorer.settings, code_fingerprint())
+    inputs, code = data_fingerprint(scorer.inputs), module_fingerprint(type(scorer).__module__)
+    key = digest(run_id, fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)
     previous = _previous(session, str(this), schema)
     if previous is not None and previous.select("score_key").limit(1).fetchall() == [(key,)]:
         return previous

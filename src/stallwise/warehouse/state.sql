@@ -10,6 +10,20 @@ create table if not exists stallwise_state.loads (
     load_number integer, dataset varchar, is_demo boolean, input_fingerprint varchar, loaded_at timestamp
 );
 
+-- One row for each data set, input and check: those of the last good build, and those of any later attempt.
+-- The verdict is that of the whole input: refused, passed, or good once a build has passed with it.
+create table if not exists stallwise_state.input_checks (
+    dataset varchar,
+    input varchar,
+    "check" varchar,
+    earlier double,
+    now double,
+    is_sharp boolean,
+    row_count bigint,
+    spread double,
+    verdict varchar
+);
+
 -- One row for each mart table, with the load that its rows came from.
 create table if not exists stallwise_state.mart_builds (mart varchar, load_number integer);
 
@@ -18,7 +32,7 @@ create table if not exists stallwise_state.node_results (
     node varchar, has_passed boolean, result_number bigint, load_number integer
 );
 
--- One row for each stored model, column and bin, with its rows at the time of the fit.
+-- One row for each model, column and bin, with its rows at the time of the fit.
 create table if not exists stallwise_state.profiles (
     run_id integer, column_name varchar, bin varchar, row_count bigint
 );
@@ -39,7 +53,10 @@ create table if not exists stallwise_state.runs (
     format_version integer,
     library_versions varchar,
     model_version integer,
-    plan varchar
+    plan varchar,
+    lineage_fingerprint varchar,
+    -- A sample of the rows behind a stored model, as JSON.
+    snapshot varchar
 );
 
 -- One row for each held-out score of each method in each run.
@@ -65,6 +82,13 @@ create table if not exists stallwise_state.text_vectors (model varchar, text_has
 -- The views name no database, so that they survive a renamed warehouse file.
 create or replace view stallwise_state.latest_load as
 from stallwise_state.loads order by load_number desc limit 1;
+
+-- The mart input_changes.
+create or replace view stallwise_state.current_changes as
+select input, "check", earlier, now, is_sharp
+from stallwise_state.input_checks
+where dataset = (select dataset from stallwise_state.latest_load)
+qualify verdict != 'good' or bool_and(verdict = 'good') over (partition by input);
 
 -- The mart model_runs.
 create or replace view stallwise_state.current_runs as
