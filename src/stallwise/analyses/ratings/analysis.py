@@ -42,6 +42,7 @@ class Ratings(Analysis[Tallies, Plan, RatingPriors]):
     baseline = "overall_mean"
     metrics = {"rmse": False}
     setting_names = ("rating_prior",)
+    fixed_inputs = ("scale",)
 
     def read(self) -> Tallies:
         tallies = read_tallies(self.tallies, self.scale)

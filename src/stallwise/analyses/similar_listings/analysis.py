@@ -46,6 +46,7 @@ class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
     # Categories are only a rough guide to likeness.
     margin = 0.05
     setting_names = ("text_encoder", "text_encoder_max_rows")
+    path_settings = ("text_encoder",)
 
     def read(self) -> pa.Table:
         """A random sample, since the texts are in the order of a hash."""

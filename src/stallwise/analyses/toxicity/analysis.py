@@ -53,6 +53,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     margin = 0.25
     predicts = True
     setting_names = ("toxicity_labels", "toxicity_model", "word_vectors_path")
+    path_settings = ("toxicity_model", "word_vectors_path")
 
     def read(self) -> Labelled:
         if not self.has_comments.fetchall()[0][0]:
