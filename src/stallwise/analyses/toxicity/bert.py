@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from stallwise.inputs.layout import snake_case
 from stallwise.numerics.arrays import Floats
+from stallwise.runtime.code_version import file_key
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.parallel import in_parallel
-from stallwise.text.pretrained import equal_lengths, file_key, model_file
+from stallwise.text.pretrained import equal_lengths, loading, model_file
 
 MAX_TOKENS, BATCH_TOKENS = 256, 384
 
@@ -42,7 +43,8 @@ class Bert:
     def _network(self) -> Any:
         from stallwise.analyses.toxicity.bert_graph import bert_session
 
-        return bert_session(self._config, self._weights_file)
+        with loading(self._weights_file):
+            return bert_session(self._config, self._weights_file)
 
     @cached_property
     def _tokenizer(self) -> Any:
