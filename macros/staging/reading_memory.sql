@@ -7,5 +7,6 @@
 {%- endmacro %}
 
 {% macro restore_memory_limit() -%}
-    set memory_limit = getvariable('usual_memory')
+    {# DuckDB cuts the limit to one decimal, so that 18.3 GiB, once set, shows as 18.2. 18.301 shows as 18.3. -#}
+    set memory_limit = regexp_replace(getvariable('usual_memory'), '(\.\d)', '\101')
 {%- endmacro %}
