@@ -14,6 +14,7 @@ import duckdb
 from stallwise.runtime.progress import log
 from stallwise.warehouse.build_start import CHECK_ONLY_VARIABLE
 from stallwise.warehouse.dbt_process import run_dbt, warehouse_path
+from stallwise.warehouse.last_words import own_sentence
 from stallwise.warehouse.settings import project_var_names
 
 _TABLES = ("runs.model_runs", "inputs.input_summary", "inputs.rejected_rows", "inputs.listing_attributes")
@@ -85,15 +86,7 @@ def _run(project: Path, settings: dict[str, Any], warehouse: Path) -> list[str]:
     arguments += ["--target-path", folder, "--log-path", folder, "--log-level", "none", "--log-level-file", "none"]
     arguments += ["--no-write-json", "--no-send-anonymous-usage-stats", "--vars", json.dumps(settings, default=str)]
     errors = run_dbt([*arguments, "--select", *(f"+stallwise.marts.{table}" for table in _TABLES)])
-    return list(dict.fromkeys(map(_plain, errors)))
-
-
-def _plain(message: str) -> str:
-    """Our own sentence, without dbt's frame around it."""
-    for mark in ("UserError: ", "Stallwise: "):
-        if mark in message:
-            return message.rsplit(mark, 1)[1].splitlines()[0]
-    return message.strip()
+    return list(dict.fromkeys(own_sentence(error) or error.strip() for error in errors))
 
 
 def _print(title: str, lines: list[str]) -> None:
