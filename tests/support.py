@@ -157,3 +157,15 @@ def new_context(**given):
 def slow(*cases):
     """Cases of a parametrised test that only `make test-all` runs."""
     return [pytest.param(*(case if isinstance(case, tuple) else [case]), marks=pytest.mark.slow) for case in cases]
+
+
+def holding(path):
+    """A program that has this DuckDB file open, until it is killed."""
+    script = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
+    reader = subprocess.Popen([sys.executable, "-c", script, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    reader.stdout.readline()
+    return reader
+
+
+def last_line(output):
+    return output.splitlines()[-1]

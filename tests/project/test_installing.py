@@ -17,8 +17,10 @@ name: host
 profile: host
 flags: {indirect_selection: buildable, send_anonymous_usage_stats: false}
 vars: {own_var: 1, purchases_model: stg_purchases, seed_paths: {cancelled_statuses: statuses.csv}, shop_min_buyers: 1}
+on-run-end: "create table main.memory as select current_setting('memory_limit')"
 """,
-    "profiles.yml": "host: {target: dev, outputs: {dev: {type: duckdb, path: host.duckdb, schema: analytics}}}",
+    "profiles.yml": "host: {target: dev, outputs: {dev: {type: duckdb, path: host.duckdb, schema: analytics, "
+    "config_options: {memory_limit: 7GB}}}}",
     "packages.yml": f"packages: [{{local: '{ROOT}'}}]",
     "statuses.csv": "status_prefix\nstorniert\n",
     # The name of one of Stallwise's own models.
@@ -64,5 +66,6 @@ def test_as_a_package_it_reads_the_hosts_models_and_keeps_to_its_own_schema(tmp_
             "select file, rows_loaded, rows_cancelled from analytics_stallwise.input_summary"
         ).fetchall() == [("stg_purchases", 8, 1)]
         assert len(host.sql("from analytics_stallwise.shop_neighbors").fetchall()) == 12
+        assert host.sql("from main.memory").fetchall() == [("6.5 GiB",)]
         assert host.sql("show tables from analytics").fetchall() == [("stg_purchases",)]
     assert not (tmp_path / "published.duckdb").exists()

@@ -1,20 +1,17 @@
 """Running again and again on one warehouse: reuse, scoring only, the gate, drift and publishing."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import FITS, MARTS, heavy_imports
+from support import FITS, MARTS, heavy_imports, holding
 
 SCORES = {
     "price_suggestions": "suggested_price",
     "deal_probabilities": "deal_probability",
     "comment_toxicity": "probability",
 }
-HOLD_OPEN = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input()"
 
 
 @pytest.fixture
@@ -24,12 +21,6 @@ def again(small, tmp_path):
 
 def statuses(project):
     return {name: status for name, (status, _) in project.runs().items()}
-
-
-def holding(path):
-    reader = subprocess.Popen([sys.executable, "-c", HOLD_OPEN, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    reader.stdout.readline()
-    return reader
 
 
 def test_an_unchanged_build_reuses_everything_and_publishes_past_a_reader(again):
@@ -50,10 +41,6 @@ def test_an_unchanged_build_reuses_everything_and_publishes_past_a_reader(again)
         published=True,
     ) == [("v1.4.0+",)]
 
-    with holding(again.warehouse) as reader:
-        assert "Point BI tools and notebooks at published.duckdb" in again.build("listing_ratings", fails=True)
-        reader.kill()
-
 
 def test_scoring_only_keeps_old_scores_adds_new_ones_and_warns_of_drift(again, small):
     listings, comments = again.input("listings"), again.input("comments")
@@ -62,7 +49,7 @@ def test_scoring_only_keeps_old_scores_adds_new_ones_and_warns_of_drift(again, s
         listings=pd.concat([listings, new]),
         comments=pd.concat([comments, comments.head(6).assign(comment_id=list("abcdef"))]),
     )
-    output = again.build(dataset="small", refit="never", publish="parquet")
+    output = again.build(dataset="small", refit="never", publish="parquet", accept_changes=True)
     assert statuses(again) == dict.fromkeys(FITS, "reused")
     for table, score in SCORES.items():
         before, after = small.mart(table), again.mart(table)
@@ -74,6 +61,44 @@ def test_scoring_only_keeps_old_scores_adds_new_ones_and_warns_of_drift(again, s
     assert "price" in drifted
     assert "category" not in drifted
     assert len(pd.read_parquet(again.folder / "published_parquet/price_suggestions.parquet")) == 700
+
+
+def test_a_quiet_night_keeps_every_model_and_passes_every_test_but_a_changed_setting_refits(again, small):
+    """One shop goes with all its rows, and another comes with a new category and new buyers."""
+    rows = {name: again.input(name) for name in ("listings", "purchases", "ratings", "shops", "descriptions")}
+    gone = rows["listings"].groupby("shop_id").size().idxmin()
+    its_listings = rows["listings"].listing_id[rows["listings"].shop_id == gone]
+    new = {"shop_id": "new", "listing_id": "new"}
+    added = {
+        "listings": rows["listings"].head(1).assign(**new, category="Brand/New"),
+        "purchases": rows["purchases"].head(8).assign(**new, user_id=list("abcdefgh")),
+    }
+    for name, table in rows.items():
+        is_gone = table.filter(["shop_id", "listing_id"]).isin([gone, *its_listings]).any(axis=1)
+        again.write(**{name: pd.concat([table[~is_gone], added.get(name)])[table.columns]})
+    again.build(dataset="small")
+    assert statuses(again) == dict.fromkeys(FITS, "reused")
+    assert "new" in set(again.mart("price_suggestions").listing_id)
+    assert gone in set(small.mart("shop_neighbors").neighbor_shop_id)
+    assert gone not in {*again.mart("shop_neighbors").neighbor_shop_id, *again.mart("shop_links").shop_id}
+
+    # The first is applied in SQL. The second is another analysis's, and the third changes no fit.
+    again.build("deal_probabilities", dataset="small", exclude_attributes=["material"])
+    assert statuses(again)["deals"] == "fitted"
+    again.build("listing_ratings", dataset="small", shop_min_buyers=6, memory_gb=4)
+    assert statuses(again)["ratings"] == "reused"
+
+
+def test_drift_warns_of_a_shift_that_was_refitted_at_once(again):
+    listings = again.input("listings")
+    again.write(listings=listings.assign(price=listings.price * 1.8))
+    others = {f"{name}_method": "none" for name in ("deals", "similar_listings", "toxicity", "recommendations")}
+    output = again.build("drift", dataset="small", prices_method="pooled", **others)
+    assert statuses(again)["prices"] == "fitted"
+    assert "Warnings: " in output
+    assert again.rows(
+        "select column_name from marts.drift where has_drifted and analysis = 'prices' and part is null"
+    ) == [("price",)]
 
 
 def test_a_clearly_worse_refit_is_turned_down_unless_pinned_and_a_kill_publishes_nothing(again, small):

@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass, field, replace
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import new_context
 
 from stallwise.runs import refit
 from stallwise.runs.analysis import Analysis, Model, Plan
 from stallwise.runs.context import Notes
 from stallwise.runs.evaluation import compare_on_splits
+from stallwise.runs.snapshot import RowSample
 from stallwise.runs.table_rows import TableRows
 from stallwise.runs.training import choose_method
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
+from stallwise.warehouse import nodes
 from stallwise.warehouse.model_store import load_model
 from stallwise.warehouse.nodes import fit
 
@@ -145,6 +150,67 @@ def test_only_a_refit_that_is_worse_beyond_noise_is_turned_down(nights, monkeypa
     monkeypatch.setattr(Guess, "loss_differences", lambda *_: worse_by + np.tile([-1.0, 1.0], 50))
     assert nights.fit([2]) == expected
     assert nights.fit([2]) == ("reused", expected[1])
+
+
+def test_auto_keeps_a_model_until_enough_has_changed_since_its_fit_or_it_has_aged(nights):
+    assert nights.fit(range(100), refit="auto") == ("fitted", 1)
+    assert nights.fit(range(6, 106)) == ("reused", 1)
+    assert nights.fit(range(12, 112)) == ("fitted", 3)
+    nights.context.session.execute("update stallwise_state.runs set run_at = run_at - interval 7 days")
+    assert nights.fit(range(12, 112)) == ("reused", 3)
+    assert nights.fit(range(12, 113)) == ("fitted", 5)
+
+
+def test_after_a_refit_is_turned_down_auto_does_not_try_again_the_next_night(nights, monkeypatch):
+    nights.fit(range(100), refit="auto")
+    monkeypatch.setattr(Guess, "loss_differences", lambda *_: np.ones(100))
+    assert [nights.fit(range(count)) for count in (150, 151)] == [("kept", 1), ("reused", 1)]
+
+
+@given(st.integers(0, 30_000), st.integers(0, 30_000))
+def test_the_changed_share_is_estimated_from_a_small_sample(removed, added):
+    sample = RowSample.of(duckdb.sql("from range(100000)"))
+    assert len(sample.hashes) < 5000
+    share = sample.changed_share(duckdb.sql(f"from range({removed}, {100_000 + added})"))
+    assert share == pytest.approx(max(removed, added) / 100_000, abs=0.03)
+
+
+@pytest.mark.parametrize("policy", ["auto", "on_change"])
+def test_an_older_model_does_not_come_back_after_a_skip(nights, policy):
+    class Hopeless(Guess):
+        def read(self):
+            raise TooLittleData("no better than the baseline")
+
+    nights.fit(range(100), refit=policy)
+    assert nights.fit(range(200), Hopeless) == ("skipped", None)
+    assert nights.fit(range(100), Hopeless) == ("skipped", None)
+    assert nights.fit(range(101)) == ("fitted", 4)
+
+
+def test_a_change_of_the_sql_or_its_settings_refits_without_the_gate_if_it_reaches_the_rows(nights, monkeypatch):
+    def fit_after(lineage, data):
+        monkeypatch.setattr(nodes, "read_lineage", lambda analysis: refit.Lineage({"rows": analysis.data}, lineage))
+        return nights.fit(data, refit="auto")
+
+    monkeypatch.setattr(Guess, "loss_differences", lambda *_: np.ones(100))
+    fit_after("first", range(100))
+    assert fit_after("second", range(100)) == fit_after("second", range(101)) == ("reused", 1)
+    assert fit_after("third", range(101)) == ("fitted", 4)
+
+
+def test_a_changed_file_or_fixed_input_refits(nights, tmp_path):
+    class Reading(Guess):
+        path_settings = ("word_vectors_path",)
+
+    class Tied(Guess):
+        fixed_inputs = ("data",)
+
+    file, statuses = tmp_path / "glove.txt", []
+    for content in ("cat 0.1", "cat 0.1", "cat 0.2"):
+        file.write_text(content)
+        statuses.append(nights.fit(kind=Reading, refit="auto", word_vectors_path=str(file))[0])
+    assert statuses == ["fitted", "reused", "fitted"]
+    assert [nights.fit(range(count), Tied)[0] for count in (100, 101)] == ["fitted", "fitted"]
 
 
 def test_a_model_of_another_version_stays_stored_but_never_scores(nights, monkeypatch):

@@ -22,6 +22,15 @@ def test_releasing_memory_keeps_the_limit_and_the_data():
         ]
 
 
+@pytest.mark.parametrize("limit", ["3600000000B", "18.35GiB", "450MB", "7GB"])
+def test_the_limit_does_not_shrink_from_fit_to_fit(limit):
+    with duckdb.connect(config={"memory_limit": limit}) as session:
+        before = session.sql("select current_setting('memory_limit')").fetchall()
+        for _ in range(5):
+            memory.release_memory(session)
+        assert session.sql("select current_setting('memory_limit')").fetchall() == before
+
+
 def test_a_fit_that_cannot_fit_is_refused_with_the_setting_to_change(project):
     comments = pd.DataFrame({"comment_id": range(4000), "text": "word " * 2000, "toxic": [0, 1] * 2000})
     project.write(comments=comments)
