@@ -10,6 +10,8 @@ with both_ways as (
         links.similarity,
         links.rank
     from {{ ref('stallwise', 'scored_shop_links') }} as links
+    semi join {{ ref('stallwise', 'int_compared_shops') }} as shops on links.shop_id = shops.shop_id
+    semi join {{ ref('stallwise', 'int_compared_shops') }} as neighbors on links.neighbor_shop_id = neighbors.shop_id
 )
 
 select
