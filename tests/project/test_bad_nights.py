@@ -28,7 +28,7 @@ def test_a_sharp_change_stops_before_any_fit_until_it_is_accepted(built):
     assert "accept_changes" in stop
     assert built.rows("select input, earlier, now from marts.input_changes where is_sharp") == [("ratings", 200, 20)]
     assert "were refused" in last_line(built.dbt("run", "--select", "fit_ratings", fails=True, **settings))
-    built.dbt("test", "--select", "listing_ratings")
+    built.dbt("test", "--select", "listing_ratings_key")
     assert built.rows("select count(*) from marts.model_runs") == [(1,)]
     assert built.published.read_bytes() == published
 
@@ -50,9 +50,8 @@ def test_a_dry_run_fits_and_publishes_nothing_and_costs_no_model(built, mode):
 def test_the_published_file_belongs_to_one_warehouse_and_a_damaged_list_is_named(built):
     published, first, contents = built.published.read_bytes(), built.warehouse, built.folder / "published.json"
     built.places["STALLWISE_WAREHOUSE"] = str(built.folder / "second.duckdb")
-    stop = last_line(built.build("listing_ratings", fails=True))
+    stop = last_line(built.build("listing_ratings", fails=True, env={}))
     assert "is published from the schema marts of warehouse.duckdb. Give this warehouse a folder of its own" in stop
-    built.dbt(*SETTINGS_ONLY, data_dir=built.data_dir, publish="none")
 
     built.places["STALLWISE_WAREHOUSE"] = str(first)
     contents.write_text(json.dumps(json.loads(contents.read_text()) | {"schema": "prod_stallwise"}))

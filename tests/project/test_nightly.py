@@ -66,7 +66,7 @@ def test_scoring_only_keeps_old_scores_adds_new_ones_and_warns_of_drift(again, s
 def test_a_quiet_night_keeps_every_model_and_passes_every_test_but_a_changed_setting_refits(again, small):
     """One shop goes with all its rows, and another comes with a new category and new buyers."""
     rows = {name: again.input(name) for name in ("listings", "purchases", "ratings", "shops", "descriptions")}
-    gone = rows["listings"].groupby("shop_id").size().idxmin()
+    gone = small.mart("shop_segments").set_index("shop_id").buyer_count.idxmin()
     its_listings = rows["listings"].listing_id[rows["listings"].shop_id == gone]
     new = {"shop_id": "new", "listing_id": "new"}
     added = {
