@@ -12,7 +12,9 @@ def summary_lines(session: Session, invocation: Invocation) -> list[str]:
     fits = [str(node.relation) for node, result in ran if node.is_fit and result.has_passed]
     lines = [*_loaded(session), *_fits(session, fits)]
     for title, statuses in {"Warnings": ["warn"], "Failed": ["error", "fail"]}.items():
-        if names := [node.name for node, result in ran if result.status in statuses]:
+        # A unit test is no node, and its id ends in its name.
+        ids = [result.unique_id for result in invocation.results if result.status in statuses]
+        if names := [nodes[node].name if node in nodes else node.rpartition(".")[2] for node in ids]:
             more = f" and {len(names) - NAMED_NODES} more" if names[NAMED_NODES:] else ""
             lines.append(f"{title}: {', '.join(names[:NAMED_NODES])}{more}")
     return lines
