@@ -5,8 +5,7 @@
 {% macro start_run() %}
     {% if execute and flags.WHICH in ('run', 'build', 'test') and selected_nodes() and skips_build_settings() %}
         {% do refuse_changed_vars() if flags.WHICH != 'test' and selected_nodes('model.') %}
-        {% set problem = call_library('stallwise_resume_build') %}
-        {% do refuse(problem) if problem %}
+        {% do resume_build() %}
     {% endif %}
 {% endmacro %}
 
@@ -22,7 +21,13 @@
 {% macro check_retry() %}
     {% if execute and not selected_resources and model.name != 'build_settings' %}
         {% do refuse_changed_vars() %}
+        {% do resume_build() %}
     {% endif %}
+{% endmacro %}
+
+{% macro resume_build() %}
+    {% set problem = call_library('stallwise_resume_build') %}
+    {% do refuse(problem) if problem %}
 {% endmacro %}
 
 {# A post-hook of the staging models, which stops whatever is made from an input that has changed sharply. #}

@@ -1,6 +1,8 @@
 """The dbt-duckdb plugin, which profiles.yml names. It lets `dbt test` publish, and explains a closed warehouse."""
 
+import os
 import time
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -15,6 +17,11 @@ class Plugin(BasePlugin):
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         """Tries the file as often as the profile's `retries` would, since dbt ends in a stack trace if it fails."""
         last_words()
+        if Path(creds.path).is_file() and not os.access(folder := Path(creds.path).parent, os.W_OK):
+            raise DbtRuntimeError(
+                f"Stallwise: The warehouse's folder {folder} is read-only. Allow writing there, or set "
+                "STALLWISE_WAREHOUSE to a file in another."
+            )
         retries = creds.retries
         attempts = retries.connect_attempts if retries and "IOException" in retries.retryable_exceptions else 1
         for attempt in range(attempts):

@@ -1,6 +1,7 @@
 """What must not reach readers, and how a build says that it stopped."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import threading
 import pandas as pd
 import pytest
 from support import ROOT, holding, last_line
+
+from stallwise.warehouse import build_start
 
 RATINGS = pd.DataFrame({"listing_id": range(200), "rating": [1, 2, 3, 4, 5] * 40})
 SETTINGS_ONLY = "run", "--select", "build_settings"
@@ -77,6 +80,23 @@ def test_a_closed_warehouse_is_one_short_message_and_the_profiles_retries_wait_f
 
     project.places["STALLWISE_WAREHOUSE"] = str(project.folder / "absent/warehouse.duckdb")
     assert "cannot be opened for writing" in last_line(project.dbt(*SETTINGS_ONLY, fails=True))
+
+
+def test_a_read_only_folder_is_named(project, monkeypatch):
+    project.dbt(*SETTINGS_ONLY)
+    # The tests may run as root, who can write anywhere.
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda path, mode: path != project.folder and access(path, mode))
+    assert f"folder {project.folder} is read-only" in last_line(project.dbt(*SETTINGS_ONLY, fails=True))
+
+
+def test_a_retry_keeps_to_memory_gb(project, monkeypatch):
+    project.write(ratings=RATINGS).build("listing_ratings", ratings_path="later.csv", memory_gb=2, fails=True)
+    (project.data_dir / "later.csv").write_text(RATINGS.to_csv(index=False))
+    limits = []
+    monkeypatch.setattr(build_start, "_limit_duckdb", lambda session, gigabytes, _: limits.append(gigabytes))
+    project.dbt("retry", data_dir=project.data_dir, ratings_path="later.csv", memory_gb=2)
+    assert set(limits) == {2}
 
 
 def test_an_unreachable_spark_stops_the_build_at_its_start(project):

@@ -39,8 +39,6 @@ def require_own_folder(session: Session, invocation: Invocation, settings: Setti
         return
     if warehouse.name == FILE:
         raise UserError(f"The warehouse is named {FILE}, which is the name of its published copy. Rename it.")
-    if not os.access(warehouse.parent, os.W_OK):
-        raise UserError(f"{FILE} cannot be written to {warehouse.parent}. Make it writable, or set publish: none.")
     if (owner := _other_owner(warehouse, invocation)) and not settings["is_demo"]:
         raise UserError(
             f"{warehouse.with_name(FILE)} is published from {owner}. Give this warehouse a folder of its own, or set "
