@@ -18,13 +18,13 @@ from stallwise.analyses.recommendations.plan import RecommenderPlan
 from stallwise.runs.context import Notes
 
 
-def histories(had, liked=None, products=None, is_active=None):
-    users, numbers = np.nonzero(had)
-    count, unknown = had.shape[1], np.full(len(users), np.nan)
+def histories(interactions, liked=None, products=None, is_active=None):
+    users, numbers = np.nonzero(interactions)
+    count, unknown = interactions.shape[1], np.full(len(users), np.nan)
     events = {
         "user_number": users,
         "listing_number": numbers,
-        "is_liked": (had if liked is None else liked)[users, numbers],
+        "is_liked": (interactions if liked is None else liked)[users, numbers],
     }
     listings = {
         "listing_id": [f"L{number}" for number in range(count)],
@@ -33,7 +33,9 @@ def histories(had, liked=None, products=None, is_active=None):
         "listed_day": np.full(count, 100),
         "guest_sale_count": np.zeros(count, int),
     }
-    return Histories(pa.table(events | {"rating_share": unknown, "first_at": unknown}), pa.table(listings), len(had))
+    return Histories(
+        pa.table(events | {"rating_share": unknown, "first_at": unknown}), pa.table(listings), len(interactions)
+    )
 
 
 def recommender(method, rows, similar=None, head_size=1000):
@@ -46,12 +48,15 @@ def lists(method, rows, **options):
     return recommender(method, rows, **options)(rows.of_users(np.arange(rows.user_count))).to_pandas()
 
 
-def check_lists(method, had, liked, products, is_active):
+def check_lists(method, interactions, liked, products, is_active):
     """Each list is as full as it can be, and holds only what it may."""
-    found, likes = lists(method, histories(had, liked, products, is_active)), (had & liked).sum(axis=0)
-    for user in range(len(had)):
+    found, likes = (
+        lists(method, histories(interactions, liked, products, is_active)),
+        (interactions & liked).sum(axis=0),
+    )
+    for user in range(len(interactions)):
         allowed, own = (
-            np.flatnonzero(is_active & ~np.isin(products, products[had[user]])),
+            np.flatnonzero(is_active & ~np.isin(products, products[interactions[user]])),
             found[found.user_number == user],
         )
         assert own["rank"].tolist() == list(range(1, min(10, len(set(products[allowed]))) + 1))
@@ -60,16 +65,16 @@ def check_lists(method, had, liked, products, is_active):
         assert own.score.is_monotonic_decreasing
         passed_over = likes[allowed[~np.isin(products[allowed], products[own.listing_number])]].max(initial=0)
         assert (likes[own.query("source == 'popularity'").listing_number] >= passed_over).all()
-        assert (had & liked)[user, own.query("source != 'popularity'").because_number.astype(int)].all()
+        assert (interactions & liked)[user, own.query("source != 'popularity'").because_number.astype(int)].all()
 
 
 @pytest.mark.parametrize("method", Recommendations.methods)
 @pytest.mark.parametrize(("users", "count"), [(1, 30), (20, 6), (40, 40)], ids=["one user", "few listings", "usual"])
 def test_every_method_copes_with_awkward_catalogues(method, users, count):
-    had = np.random.default_rng(0).random((users, count)) < 0.3
+    interactions = np.random.default_rng(0).random((users, count)) < 0.3
     # One user has everything.
-    had[-1] |= users > 1
-    check_lists(method, had, had, np.arange(count), np.ones(count, bool))
+    interactions[-1] |= users > 1
+    check_lists(method, interactions, interactions, np.arange(count), np.ones(count, bool))
 
 
 @pytest.mark.parametrize("method", fitting.AUTOENCODERS)
@@ -83,28 +88,32 @@ def test_every_method_finds_two_planted_tastes_even_beyond_its_size(method):
 @given(st.integers(0, 2**32), st.integers(1, 8), st.integers(1, 40), st.floats(0.05, 1))
 def test_a_list_holds_no_edition_of_what_its_user_has_and_nothing_inactive(seed, users, count, density):
     random = np.random.default_rng(seed)
-    had, liked = random.random((users, count)) < density, random.random((users, count)) < 0.8
-    had[0, 0] = liked[0, 0] = True
-    check_lists("linear", had, liked, random.integers(count, size=count), random.random(count) < 0.8)
+    interactions, liked = random.random((users, count)) < density, random.random((users, count)) < 0.8
+    interactions[0, 0] = liked[0, 0] = True
+    check_lists("linear", interactions, liked, random.integers(count, size=count), random.random(count) < 0.8)
 
 
 def test_a_new_listing_takes_the_last_place_of_those_who_like_its_like():
-    had = np.random.default_rng(0).random((50, 60)) < 0.2
-    had[:, 59] = False
+    interactions = np.random.default_rng(0).random((50, 60)) < 0.2
+    interactions[:, 59] = False
     similar = pa.table({"listing_number": [0], "new_number": [59], "similarity": [0.9]})
-    new = lists("linear", histories(had), similar=similar).query("listing_number == 59")
-    assert new.user_number.tolist() == np.flatnonzero(had[:, 0]).tolist()
+    new = lists("linear", histories(interactions), similar=similar).query("listing_number == 59")
+    assert new.user_number.tolist() == np.flatnonzero(interactions[:, 0]).tolist()
     assert set(zip(new["rank"], new.source, new.because_number, strict=True)) == {(10, "similar_listing", 0)}
 
 
 def test_the_linear_links_are_each_listings_ridge_on_the_others(monkeypatch):
-    monkeypatch.setattr(linear, "_weighted", lambda had: had)
+    monkeypatch.setattr(linear, "_weighted", lambda interactions: interactions)
     monkeypatch.setattr(linear, "_penalties", lambda counts, penalty: penalty)
-    had = (np.random.default_rng(0).random((200, 150)) < 0.2).astype(np.float32)
+    interactions = (np.random.default_rng(0).random((200, 150)) < 0.2).astype(np.float32)
     monkeypatch.setattr("stallwise.numerics.top_k.BLOCK_SCORES", 1)
-    links = linear.linear_links(sp.csr_matrix(had), 20).toarray()
+    links = linear.linear_links(sp.csr_matrix(interactions), 20).toarray()
     for listing in (0, 70, 149):
-        expected = Ridge(20, fit_intercept=False).fit(had * (np.arange(150) != listing), had[:, listing]).coef_
+        expected = (
+            Ridge(20, fit_intercept=False)
+            .fit(interactions * (np.arange(150) != listing), interactions[:, listing])
+            .coef_
+        )
         assert links[:, listing] == pytest.approx(expected, abs=1e-4)
 
 

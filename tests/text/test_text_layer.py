@@ -51,7 +51,7 @@ def test_a_texts_score_does_not_depend_on_its_batch_even_in_the_last_digit(texts
 
 def test_unspaced_scripts_and_vowel_signs_need_no_setting():
     words = tokenize(pa.array(["全新iPhone, किताब", None])).words
-    assert words.spellings.take(words.ids).to_pylist() == ["全", "新", "iphone", "किताब"]
+    assert words.types.take(words.ids).to_pylist() == ["全", "新", "iphone", "किताब"]
     assert words.lengths.tolist() == [4, 0]
 
 

@@ -4,13 +4,13 @@ with events as (
     select
         users.user_number,
         listings.listing_number,
-        had.is_liked,
-        had.rating_share,
-        epoch(had.first_at) as first_at,
+        pairs.is_liked,
+        pairs.rating_share,
+        epoch(pairs.first_at) as first_at,
         users.user_key
-    from {{ ref('stallwise', 'int_user_listings') }} as had
-    inner join {{ ref('stallwise', 'int_users') }} as users on had.user_id = users.user_id
-    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on had.listing_id = listings.listing_id
+    from {{ ref('stallwise', 'int_user_listings') }} as pairs
+    inner join {{ ref('stallwise', 'int_users') }} as users on pairs.user_id = users.user_id
+    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on pairs.listing_id = listings.listing_id
 ),
 
 -- With dates, the latest tenth of the events is held out, unless most share a day.

@@ -11,4 +11,4 @@ inner join
 where
     fresh.is_active
     and pairs.similarity > 0
-    and fresh.listing_number not in (select had.listing_number from {{ ref('stallwise', 'int_interactions') }} as had)
+    and fresh.listing_number not in (select pairs.listing_number from {{ ref('stallwise', 'int_interactions') }} as pairs)

@@ -10,10 +10,10 @@ with sampled as (
 )
 
 select
-    had.user_id,
-    had.listing_id,
-    had.is_liked,
-    had.first_at
-from {{ ref('stallwise', 'int_user_listings') }} as had
-inner join sampled on had.user_id = sampled.user_id
-qualify row_number() over (partition by had.user_id order by had.first_at desc, had.listing_id asc) <= 12
+    pairs.user_id,
+    pairs.listing_id,
+    pairs.is_liked,
+    pairs.first_at
+from {{ ref('stallwise', 'int_user_listings') }} as pairs
+inner join sampled on pairs.user_id = sampled.user_id
+qualify row_number() over (partition by pairs.user_id order by pairs.first_at desc, pairs.listing_id asc) <= 12

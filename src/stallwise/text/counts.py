@@ -12,15 +12,13 @@ STOP_WORDS = 30
 
 
 def text_counts(name: str, tokens: Tokens, vocabulary: pa.Table) -> dict[str, Floats]:
-    written, words = tokens.written, tokens.words
-    characters = written.totals(pc.utf8_length(written.spellings).to_numpy())
+    cased, words = tokens.cased, tokens.words
+    characters = cased.totals(pc.utf8_length(cased.types).to_numpy())
 
     def share(pattern: str) -> Floats:
-        return written.totals(pc.count_substring_regex(written.spellings, pattern).to_numpy()) / np.maximum(
-            characters, 1
-        )
+        return cased.totals(pc.count_substring_regex(cased.types, pattern).to_numpy()) / np.maximum(characters, 1)
 
-    is_stop_word = positions(words.spellings, vocabulary["term"][:STOP_WORDS]) >= 0
+    is_stop_word = positions(words.types, vocabulary["term"][:STOP_WORDS]) >= 0
     return {
         f"{name}_words": words.lengths.astype(float),
         f"{name}_characters": characters,

@@ -14,16 +14,16 @@ import scipy.sparse as sp
 from stallwise.numerics.arrays import Booleans, Integers, positions, scale_columns, scale_rows, squared_lengths
 from stallwise.numerics.factored import Block
 from stallwise.text.tfidf import count_texts, most_frequent, smoothed_idf, sublinear_tf
-from stallwise.text.tokens import Stream, count_matrix
+from stallwise.text.tokens import TokenStream, count_matrix
 
 LENGTHS = np.arange(2, 6)
 MAX_NGRAMS, MIN_TEXTS = 200_000, 3
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def learn_ngrams(chunks: Stream, is_counted: Booleans | None = None) -> tuple[pa.Table, Block]:
+def learn_ngrams(chunks: TokenStream, is_counted: Booleans | None = None) -> tuple[pa.Table, Block]:
     """The vocabulary of the most frequent n-grams, and the texts' TF-IDF rows."""
-    chunk_counts, (hashes, offsets) = chunks.counts(), _ngram_hashes(chunks.spellings)
+    chunk_counts, (hashes, offsets) = chunks.counts(), _ngram_hashes(chunks.types)
     encoded = pa.array(hashes).dictionary_encode()
     distinct_hashes, ngram_ids = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
     texts_of_chunk, text_count = count_texts(chunk_counts, is_counted)
@@ -44,8 +44,8 @@ def learn_ngrams(chunks: Stream, is_counted: Booleans | None = None) -> tuple[pa
     return vocabulary, _tfidf_block(chunk_counts, column_of_ngram[ngram_ids], offsets, vocabulary)
 
 
-def ngram_rows(chunks: Stream, vocabulary: pa.Table) -> Block:
-    hashes, offsets = _ngram_hashes(chunks.spellings)
+def ngram_rows(chunks: TokenStream, vocabulary: pa.Table) -> Block:
+    hashes, offsets = _ngram_hashes(chunks.types)
     return _tfidf_block(chunks.counts(), positions(pa.array(hashes), vocabulary["hash"]), offsets, vocabulary)
 
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, scale_columns, slices, unit_rows
 from stallwise.runtime.parallel import in_parallel
-from stallwise.text.tokens import Stream, count_matrix
+from stallwise.text.tokens import TokenStream, count_matrix
 
 MAX_WORDS, MAX_PAIRS = 200_000, 300_000
 BLOCK_TEXTS = 25_000
@@ -20,11 +20,11 @@ _WORD_BITS = 32
 
 
 def learn_words(
-    words: Stream, pairs: bool = True, is_counted: Booleans | None = None
+    words: TokenStream, pairs: bool = True, is_counted: Booleans | None = None
 ) -> tuple[pa.Table, sp.csr_matrix]:
     """The vocabulary of the terms that occur twice or more, the most frequent first, and the texts' TF-IDF rows."""
     known_words = _frequent_words(words)
-    word_ids = positions(words.spellings, known_words)[words.ids]
+    word_ids = positions(words.types, known_words)[words.ids]
     pair_keys = _frequent_pairs(word_ids, words.offsets) if pairs else np.zeros(0, np.int64)
     counts = _count_terms(word_ids, words.offsets, len(known_words), pair_keys)
     document_frequencies, text_count = count_texts(counts, is_counted)
@@ -40,15 +40,15 @@ def learn_words(
     return vocabulary, _tfidf_rows(counts, vocabulary)
 
 
-def word_counts(words: Stream, vocabulary: pa.Table) -> sp.csr_matrix:
+def word_counts(words: TokenStream, vocabulary: pa.Table) -> sp.csr_matrix:
     """How often each text has each term of the vocabulary."""
     keys = vocabulary["pair"].to_numpy()
     word_count = int(np.sum(keys < 0))
-    word_ids = positions(words.spellings, vocabulary["term"][:word_count])[words.ids]
+    word_ids = positions(words.types, vocabulary["term"][:word_count])[words.ids]
     return _count_terms(word_ids, words.offsets, word_count, keys[word_count:])
 
 
-def word_rows(words: Stream, vocabulary: pa.Table) -> sp.csr_matrix:
+def word_rows(words: TokenStream, vocabulary: pa.Table) -> sp.csr_matrix:
     return _tfidf_rows(word_counts(words, vocabulary), vocabulary)
 
 
@@ -65,7 +65,7 @@ def most_frequent(counts: Floats | Integers, limit: int) -> Integers:
     return repeated[np.argsort(-counts[repeated], kind="stable")[:limit]]
 
 
-def smoothed_idf(document_frequencies: Floats, text_count: int) -> Floats:
+def smoothed_idf(document_frequencies: Floats | Integers, text_count: int) -> Floats:
     return (1 + np.log((1 + text_count) / (1 + document_frequencies))).astype(np.float32)
 
 
@@ -73,11 +73,11 @@ def sublinear_tf(counts: sp.csr_matrix) -> sp.csr_matrix:
     return sp.csr_matrix((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
 
 
-def _frequent_words(words: Stream) -> pa.Array:
+def _frequent_words(words: TokenStream) -> pa.Array:
     # Ties go alphabetically, which makes the vocabulary independent of the order of the texts.
-    alphabetical = pc.sort_indices(words.spellings).to_numpy().astype(np.int64)
+    alphabetical = pc.sort_indices(words.types).to_numpy().astype(np.int64)
     counts = np.bincount(words.ids, minlength=len(alphabetical))
-    return words.spellings.take(alphabetical[most_frequent(counts[alphabetical], MAX_WORDS)])
+    return words.types.take(alphabetical[most_frequent(counts[alphabetical], MAX_WORDS)])
 
 
 def _frequent_pairs(word_ids: Integers, offsets: Integers) -> Integers:

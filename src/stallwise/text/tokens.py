@@ -1,4 +1,4 @@
-"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct spelling."""
+"""Texts as streams of numbered tokens, in any script. Patterns run once for each distinct token."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,10 +17,10 @@ _SINGLES = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 
 
 @dataclass(frozen=True)
-class Stream:
-    """Text i is `spellings[ids[offsets[i]:offsets[i + 1]]]`."""
+class TokenStream:
+    """`types` are the distinct tokens, and text i is `types[ids[offsets[i]:offsets[i + 1]]]`."""
 
-    spellings: pa.Array
+    types: pa.Array
     ids: Integers
     offsets: Integers
 
@@ -29,20 +29,20 @@ class Stream:
         return np.diff(self.offsets)
 
     def counts(self) -> sp.csr_matrix:
-        return count_matrix(self.ids, self.offsets, len(self.spellings))
+        return count_matrix(self.ids, self.offsets, len(self.types))
 
-    def totals(self, value_of_spelling: np.ndarray) -> Floats:
-        running = np.append(0, np.cumsum(value_of_spelling[self.ids], dtype=np.float64))
+    def totals(self, value_of_type: np.ndarray) -> Floats:
+        running = np.append(0, np.cumsum(value_of_type[self.ids], dtype=np.float64))
         return np.diff(running[self.offsets])
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """`chunks` lie between spaces and keep their punctuation. `words` do not. Both are in lower case."""
+    """`chunks` lie between spaces and keep their punctuation. `words` do not. Only `cased` keeps capitals."""
 
-    written: Stream
-    chunks: Stream
-    words: Stream
+    cased: TokenStream
+    chunks: TokenStream
+    words: TokenStream
 
     def __len__(self) -> int:
         return len(self.words.lengths)
@@ -53,27 +53,27 @@ def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
     texts = texts.fill_null("").combine_chunks()
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_CHARACTERS:
         texts = pc.utf8_slice_codeunits(texts, 0, MAX_CHARACTERS)
-    written = _split(texts)
-    lowered = pc.utf8_lower(pc.utf8_normalize(written.spellings, "NFKC")).dictionary_encode()
+    cased = _split(texts)
+    lowered = pc.utf8_lower(pc.utf8_normalize(cased.types, "NFKC")).dictionary_encode()
     # In alphabetical order, a text's chunks are summed in the same order whatever other texts are in its batch.
     order = pc.sort_indices(lowered.dictionary).to_numpy()
     numbers = np.argsort(order).astype(np.int32)[lowered.indices.to_numpy()]
-    chunks = Stream(lowered.dictionary.take(order), numbers[written.ids], written.offsets)
+    chunks = TokenStream(lowered.dictionary.take(order), numbers[cased.ids], cased.offsets)
 
-    spaced = pc.replace_substring_regex(chunks.spellings, r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}", " ")
+    spaced = pc.replace_substring_regex(chunks.types, r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}", " ")
     within = _split(pc.replace_substring_regex(spaced, _SINGLES, r" \0 "))
     lengths = within.lengths[chunks.ids]
     ids = within.ids[spans(within.offsets[chunks.ids], lengths)]
-    return Tokens(written, chunks, Stream(within.spellings, ids, np.append(0, np.cumsum(lengths))[chunks.offsets]))
+    return Tokens(cased, chunks, TokenStream(within.types, ids, np.append(0, np.cumsum(lengths))[chunks.offsets]))
 
 
-def _split(texts: pa.Array) -> Stream:
+def _split(texts: pa.Array) -> TokenStream:
     lists = pc.utf8_split_whitespace(texts)
     pieces = lists.flatten()
     is_kept = pc.binary_length(pieces).to_numpy() > 0
     encoded = (pieces if is_kept.all() else pieces.filter(is_kept)).dictionary_encode()
     offsets = np.append(0, np.cumsum(is_kept))[lists.offsets.to_numpy()]
-    return Stream(encoded.dictionary, encoded.indices.to_numpy(), offsets)
+    return TokenStream(encoded.dictionary, encoded.indices.to_numpy(), offsets)
 
 
 def count_matrix(columns: Integers, offsets: Integers, width: int) -> sp.csr_matrix:

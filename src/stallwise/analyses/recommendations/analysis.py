@@ -49,7 +49,9 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
         return histories
 
     def plan(self, rows: Histories) -> RecommenderPlan:
-        learned = rows.had[rows.had.getnnz(1) >= max(2, self.settings["recommendations_min_user_events"])]
+        learned = rows.interactions[
+            rows.interactions.getnnz(1) >= max(2, self.settings["recommendations_min_user_events"])
+        ]
         return RecommenderPlan.for_size(learned, 1 - rows.share_of("train"))
 
     def candidates(self, rows: Histories, plan: RecommenderPlan) -> list[str]:

@@ -38,7 +38,7 @@ def measure(recommender: Recommender, seen: Histories, hidden: HiddenLikes) -> t
     """The metrics, and each user's NDCG."""
     lists = recommender(seen.of_users(hidden.users))
     user, rank, listing = (lists[name].to_numpy() for name in ("user_number", "rank", "listing_number"))
-    is_hit, popularity = hidden.is_hit(user, listing), seen.had.getnnz(0) + 1
+    is_hit, popularity = hidden.is_hit(user, listing), seen.interactions.getnnz(0) + 1
     discounts = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
     possible = np.minimum(hidden.relevant.getnnz(1)[user], LIST_LENGTH)
     gains = is_hit * discounts[rank - 1] / discounts.cumsum()[possible - 1]

@@ -47,7 +47,7 @@ class Histories(TableRows):
         )
 
     @cached_property
-    def had(self) -> sp.csr_matrix:
+    def interactions(self) -> sp.csr_matrix:
         return self.matrix(np.ones(len(self)))
 
     @cached_property
@@ -67,14 +67,14 @@ class Histories(TableRows):
         return np.nan_to_num(np.interp(self["first_at"].astype(float), self.scales.time_percentiles, PERCENTILES))
 
     @cached_property
-    def tastes(self) -> sp.csr_matrix:
+    def confidences(self) -> sp.csr_matrix:
         """How much each of a user's listings speaks for others like it. One rated low or returned all but does not."""
         weights = (1 + self.rating_lifts) * (1 + (RECENT_WEIGHT - 1) * self.recency**2)
         return self.matrix(np.where(self["is_liked"], weights, 0.1 * np.maximum(weights, 0.1)))
 
     def of_users(self, numbers: Integers) -> pa.Table:
-        """All that these users' lists depend on. A user has just the listings that are among their tastes."""
-        matrices = {"tastes": as_column(self.tastes[numbers]), "liked": as_column(self.liked[numbers])}
+        """All that these users' lists depend on. A user has just the listings for which there is a confidence."""
+        matrices = {"confidences": as_column(self.confidences[numbers]), "liked": as_column(self.liked[numbers])}
         return pa.table({"user_number": numbers} | matrices)
 
     def matrix(self, values: Any) -> sp.csr_matrix:

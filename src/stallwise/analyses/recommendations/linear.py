@@ -13,9 +13,9 @@ LINKS, TAIL_LINKS = 200, 40
 PENALTY = 150.0
 
 
-def linear_links(had: sp.csr_matrix, penalty: float = PENALTY) -> sp.csr_matrix:
+def linear_links(interactions: sp.csr_matrix, penalty: float = PENALTY) -> sp.csr_matrix:
     """The linear autoencoder that may not copy its input (EASE, Steck 2019), from one matrix inverse."""
-    size, by_listing, weighted = had.shape[1], had.T.tocsr(), _weighted(had)
+    size, by_listing, weighted = interactions.shape[1], interactions.T.tocsr(), _weighted(interactions)
     gram = np.zeros((size, size), np.float32)
     in_parallel(lambda rows: (by_listing[rows] @ weighted).toarray(out=gram[rows]), row_blocks(size, size))
     gram[np.diag_indices(size)] += _penalties(gram.diagonal(), penalty)
@@ -30,9 +30,9 @@ def linear_links(had: sp.csr_matrix, penalty: float = PENALTY) -> sp.csr_matrix:
     return strongest(rows_of, size, LINKS)
 
 
-def tail_links(had: sp.csr_matrix, is_head: np.ndarray) -> sp.csr_matrix:
+def tail_links(interactions: sp.csr_matrix, is_head: np.ndarray) -> sp.csr_matrix:
     """For pairs outside the head: a univariate ridge coefficient, halved, since it ignores the other listings."""
-    by_listing, weighted = had.T.tocsr(), _weighted(had)
+    by_listing, weighted = interactions.T.tocsr(), _weighted(interactions)
     to_tail = weighted.multiply(~is_head).tocsr().astype(np.float32)
     to_tail.eliminate_zeros()
     counts = np.asarray(weighted.sum(axis=0)).ravel()
@@ -52,10 +52,10 @@ def tail_links(had: sp.csr_matrix, is_head: np.ndarray) -> sp.csr_matrix:
     return links
 
 
-def _weighted(had: sp.csr_matrix) -> sp.csr_matrix:
+def _weighted(interactions: sp.csr_matrix) -> sp.csr_matrix:
     """A user with a long history says a little less about each pair in it."""
-    activity = np.maximum(had.getnnz(1), 1)
-    return scale_rows(had, (activity / activity.mean()) ** -0.25)
+    activity = np.maximum(interactions.getnnz(1), 1)
+    return scale_rows(interactions, (activity / activity.mean()) ** -0.25)
 
 
 def _penalties(counts: Floats, penalty: float) -> Floats:

@@ -23,7 +23,7 @@ class Users:
     """A block of users by listings."""
 
     # A weight for each listing that the user has, liked or not.
-    tastes: sp.csr_matrix
+    confidences: sp.csr_matrix
     liked: sp.csr_matrix
     products: Integers
 
@@ -35,7 +35,7 @@ class Users:
     @cached_property
     def _owned_keys(self) -> Integers:
         """Sorted, with a sentinel above them all."""
-        keys = product_keys(row_of_entry(self.tastes), self.tastes.indices, self.products)
+        keys = product_keys(row_of_entry(self.confidences), self.confidences.indices, self.products)
         return np.append(np.sort(keys), np.iinfo(np.int64).max)
 
 
@@ -64,14 +64,14 @@ class Recommender:
         return pa.concat_tables(in_parallel(lambda block: self._lists(users[block]), blocks))
 
     def read_users(self, users: pa.Table) -> Users:
-        tastes, liked = (sparse_rows(users[name], len(self.catalog.products)) for name in ("tastes", "liked"))
-        return Users(tastes, liked, self.catalog.products)
+        confidences, liked = (sparse_rows(users[name], len(self.catalog.products)) for name in ("confidences", "liked"))
+        return Users(confidences, liked, self.catalog.products)
 
     def candidates(self, users: Users) -> Candidates:
-        listings, affinities = sparse_top_k(users.tastes, self.catalog.candidate_links, CANDIDATES)
+        listings, affinities = sparse_top_k(users.confidences, self.catalog.candidate_links, CANDIDATES)
         is_filled = np.isfinite(affinities) & (users.liked.getnnz(1) > 0)[:, None]
         statistics = self.catalog.statistics.take(listings)
-        return Candidates(listings, is_filled, ranking_features(affinities, statistics, users.tastes.getnnz(1)))
+        return Candidates(listings, is_filled, ranking_features(affinities, statistics, users.confidences.getnnz(1)))
 
     def _lists(self, table: pa.Table) -> pa.Table:
         users = self.read_users(table)
@@ -112,9 +112,9 @@ class Recommender:
         return kept.followed_by(new[is_recent], new[~is_recent]).top_distinct(users.products)
 
     def _with_best_sellers(self, entries: Entries, users: Users) -> Entries:
-        short = np.flatnonzero(np.bincount(entries.owner, minlength=users.tastes.shape[0]) < LIST_LENGTH)
+        short = np.flatnonzero(np.bincount(entries.owner, minlength=users.confidences.shape[0]) < LIST_LENGTH)
         # However many listings a user has, enough others are among this many best sellers.
-        counts = np.minimum(users.tastes.getnnz(1)[short] + 2 * LIST_LENGTH, len(self.catalog.best_sellers))
+        counts = np.minimum(users.confidences.getnnz(1)[short] + 2 * LIST_LENGTH, len(self.catalog.best_sellers))
         listings = self.catalog.best_sellers[spans(np.zeros_like(counts), counts)]
         popular = Entries.of(Source.POPULARITY, np.repeat(short, counts), listings, self.catalog.popularity[listings])
         return entries.followed_by(users.without_owned(popular)).top_distinct(users.products)

@@ -18,9 +18,10 @@ LEARNING_RATE = 0.006
 DROPOUT = 0.3
 
 
-def neural_links(had: sp.csr_matrix) -> sp.csr_matrix:
+def neural_links(interactions: sp.csr_matrix) -> sp.csr_matrix:
     embeddings = train_embeddings(
-        had[had.getnnz(1) >= 2], int(np.clip(had.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS))
+        interactions[interactions.getnnz(1) >= 2],
+        int(np.clip(interactions.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS)),
     )
     return strongest(lambda rows: embeddings[rows] @ embeddings.T, len(embeddings), LINKS)
 

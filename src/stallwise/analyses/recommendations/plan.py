@@ -26,9 +26,9 @@ class RecommenderPlan(Plan):
     evaluated_users: int = 6000
 
     @classmethod
-    def for_size(cls, had: sp.csr_matrix, held_out_share: float) -> Self:
+    def for_size(cls, interactions: sp.csr_matrix, held_out_share: float) -> Self:
         """EASE takes cubic time, which is held in proportion to the events. Rare listings gain little from it."""
-        affordable = np.clip(47 * np.cbrt(had.nnz), MAX_LINEAR_LISTINGS // 2, MAX_LINEAR_LISTINGS)
-        linear = int(np.clip(np.sum(had.getnnz(0) >= MIN_HEAD_USERS), MIN_LINEAR_LISTINGS, affordable))
+        affordable = np.clip(47 * np.cbrt(interactions.nnz), MAX_LINEAR_LISTINGS // 2, MAX_LINEAR_LISTINGS)
+        linear = int(np.clip(np.sum(interactions.getnnz(0) >= MIN_HEAD_USERS), MIN_LINEAR_LISTINGS, affordable))
         sizes = {"linear": linear, "autoencoder": 30_000, "blend": MAX_LINEAR_LISTINGS}
         return cls(sizes, refits_on_all_events=held_out_share > REFIT_SHARE)

@@ -62,5 +62,5 @@ def lstm_words(vectorizer: Vectorizer) -> pa.Array:
 
 def sequences(vectorizer: Vectorizer, tokens: Tokens) -> Sequences:
     words = lstm_words(vectorizer)
-    rows, unknown = positions(tokens.words.spellings, words), len(words)
+    rows, unknown = positions(tokens.words.types, words), len(words)
     return Sequences(np.append(np.where(rows < 0, unknown, rows)[tokens.words.ids], unknown), tokens.words.offsets)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from stallwise.numerics.arrays import SEED, Floats
 from stallwise.runtime.errors import UserError
-from stallwise.text.tokens import Stream
+from stallwise.text.tokens import TokenStream
 
 DIMENSIONS, COMBINED_DIMENSIONS = 50, 64
 MAX_EPOCHS = 8
@@ -34,14 +34,12 @@ def from_file(path: str, words: pa.Array) -> Floats:
     return _standard(vectors)
 
 
-def from_text(stream: Stream, words: pa.Array, most_words: int) -> Floats:
+def from_text(stream: TokenStream, words: pa.Array, most_words: int) -> Floats:
     """word2vec, which reads about `most_words` in all its epochs."""
     from gensim.models import Word2Vec
 
-    spellings = np.array(stream.spellings.to_pylist(), object)
-    texts = np.split(
-        spellings[stream.ids[:most_words]], stream.offsets[1 : np.searchsorted(stream.offsets, most_words)]
-    )
+    types = np.array(stream.types.to_pylist(), object)
+    texts = np.split(types[stream.ids[:most_words]], stream.offsets[1 : np.searchsorted(stream.offsets, most_words)])
     epochs = int(np.clip(most_words // len(stream.ids), 1, MAX_EPOCHS))
     # A second worker would make the result depend on timing.
     options = {"min_count": 1, "window": 8, "alpha": 0.05, "workers": 1, "seed": SEED}

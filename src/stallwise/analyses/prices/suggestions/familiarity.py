@@ -23,8 +23,8 @@ class FamiliarWords:
     def unfamiliar_shares(self, titles: pa.ChunkedArray, folds: Integers) -> Floats:
         """Of each title's words that have a letter. 0 for a title with none."""
         stream = tokenize(titles).words
-        has_letter = pc.match_substring_regex(stream.spellings, r"\pL").to_numpy(zero_copy_only=False)[stream.ids]
-        word = positions(stream.spellings, self.words["word"])[stream.ids]
+        has_letter = pc.match_substring_regex(stream.types, r"\pL").to_numpy(zero_copy_only=False)[stream.ids]
+        word = positions(stream.types, self.words["word"])[stream.ids]
         title = np.repeat(np.arange(len(folds)), stream.lengths)
         # The last row stands for a word that is not in the table, and the last column for NO_FOLD.
         table = np.pad(np.column_stack([self.is_familiar, self.is_familiar.any(axis=1)]), [(0, 1), (0, 0)])
@@ -38,4 +38,4 @@ def learn_familiar_words(titles: pa.ChunkedArray, folds: Integers) -> FamiliarWo
     is_seen = (folds[:, None] != np.arange(folds.max() + 1)).astype(np.float32)
     is_familiar = stream.counts().sign().T @ is_seen >= MIN_LISTINGS
     kept = np.flatnonzero(is_familiar.any(axis=1))
-    return FamiliarWords(pa.table({"word": stream.spellings.take(kept)}), is_familiar[kept])
+    return FamiliarWords(pa.table({"word": stream.types.take(kept)}), is_familiar[kept])
