@@ -61,11 +61,11 @@ class FirstLevel:
 
 
 def fit_first_level(
-    features: Features, targets: Floats, folds: Integers, is_test: Booleans, plan: ListingPlan
+    features: Features, targets: Floats, folds: Integers, is_test: Booleans, plan: ListingPlan, penalty: float | None
 ) -> FirstLevel:
-    """`targets` are centred."""
+    """`targets` are centred. Without a penalty, the best one is found."""
     is_seen = folds[:, None] != np.arange(folds.max() + 1)
-    penalty = _best_penalty(features, targets, folds, penalty_rows(is_test, plan))
+    penalty = penalty or _best_penalty(features, targets, folds, penalty_rows(is_test, plan))
     return FirstLevel(
         penalty=penalty,
         coefficients=solve_ridges(features.design(), targets, is_seen, penalty, plan.ridge_tolerance),

@@ -87,6 +87,7 @@ def fit_stack(
     method: str,
     plan: ListingPlan,
     is_robust: bool,
+    penalty: float | None = None,
 ) -> tuple[Stack, Predictions, dict[str, Floats]]:
     """The stack, its out-of-fold predictions, and each member's centred ones.
 
@@ -96,7 +97,7 @@ def fit_stack(
     folds = np.unique(given_folds // (GIVEN_FOLDS // plan.fold_count), return_inverse=True)[1]
     # The mean of all targets stands in for an intercept: the folds' own means would reveal the fold left out.
     centred = targets - targets.mean()
-    first_level = fit_first_level(features, centred, folds, is_test, plan)
+    first_level = fit_first_level(features, centred, folds, is_test, plan, penalty)
     ridge, layout = first_level.ridge_predictions(features), ColumnLayout.of(encoding)
     columns = first_level.tree_columns(encoding, features, ridge, np.arange(len(targets)), folds)
     del ridge

@@ -65,7 +65,7 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
 
         def final_model(_: str) -> PriceModel:
             factors, calibration = _calibrated(errors / scales, features.levels, level_count, is_new, is_first_copy)
-            market = fit_market(encoding, features, rows, detrended, plan)
+            market = fit_market(encoding, features, rows, detrended, plan, fit.stack.first_level.penalty)
             market_folds = market.listing_folds["fold"].to_numpy() if market else fit.out_of_fold.folds
             model = PriceModel(
                 *(encoding, fit.stack, fit.surrogate(plan), pa.table({})),

@@ -43,16 +43,25 @@ class Market:
 
 
 def fit_market(
-    encoding: Encoding, features: Features, rows: pa.Table, targets: Floats, plan: ListingPlan
+    encoding: Encoding, features: Features, rows: pa.Table, targets: Floats, plan: ListingPlan, penalty: float
 ) -> Market | None:
+    """`penalty` is that of the suggestions' ridge."""
     shops, given_folds = shops_of(encoding, features), rows["market_fold"].to_numpy()
     if len(np.unique(shops[shops >= 0])) < 2 or len(np.unique(given_folds // 2)) < MIN_MARKET_FOLDS:
         return None
     features, level_count = without_shops(encoding, features), len(encoding.levels)
-    plan = replace(plan, fold_count=5, members=("ridge", "lightgbm"), boosts_on_ridge=True)
-    stack, out_of_fold, _ = fit_stack(encoding, features, targets, given_folds, BLEND, plan, is_robust=True)
+    plan = replace(
+        plan,
+        fold_count=5,
+        members=("ridge", "lightgbm"),
+        boosts_on_ridge=True,
+        ridge_tolerance=2 * plan.ridge_tolerance,
+    )
+    stack, out_of_fold, _ = fit_stack(
+        encoding, features, targets, given_folds, BLEND, plan, is_robust=True, penalty=penalty
+    )
     errors = targets - stack.mean_target - out_of_fold.centred
-    scale_model, scales = fit_scales(out_of_fold, features.levels, level_count, errors, plan.interval_rows)
+    scale_model, scales = fit_scales(out_of_fold, features.levels, level_count, errors, plan.interval_rows // 3)
     is_ordinary = ~_is_of_outlying_shop(errors, shops) & rows["is_first_copy"].to_numpy()
     scaled, levels = (errors / scales)[is_ordinary], features.levels[is_ordinary]
     factors = fit_level_factors(scaled, levels, level_count)
