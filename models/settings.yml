@@ -20,8 +20,9 @@ models:
       - name: preset
         data_type: varchar
         description: >-
-          The layout of a publisher's download in `data_dir`: `inside_airbnb`, `mercari`, `avito`, `book_crossing`,
-          `jigsaw`, `movielens`, `olist`, or the path of a `.yml` file of your own.
+          The layout of a publisher's download in `data_dir`: `shopify`, `woocommerce`, `etsy`, `ebay`, `amazon_seller`,
+          `google_merchant`, `inside_airbnb`, `mercari`, `avito`, `book_crossing`, `jigsaw`, `movielens`, `olist`, or
+          the path of a `.yml` file of your own.
       - name: listings_path
         data_type: varchar
         description: A file, folder or glob of listings, used in place of those in `data_dir`.
@@ -111,6 +112,11 @@ models:
         description: >-
           The marketplace's own, such as `Europe/Paris`: for times that name none, and for days, weekdays and hours.
         config: {meta: {default: UTC}}
+      - name: currency
+        data_type: varchar
+        description: >-
+          The currency to report in, such as `EUR`. Prices and amounts in others are converted at the rates of the seed
+          `currency_rates`. Unset, there must be only one.
       - name: max_rejected_share
         data_type: double
         description: The build stops when more than this share of a file's rows, and more than ten, are rejected.
