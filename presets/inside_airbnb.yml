@@ -49,7 +49,7 @@ inputs:
               replace(coalesce(neighbourhood_group_cleansed, neighbourhood_group), '/', '-'),
               replace(coalesce(neighbourhood_cleansed, neighbourhood), '/', '-')
           ) as category,
-          price,
+          replace(price, '$', '') as price,
           case
               when number_of_reviews_ltm is not null then try_cast(number_of_reviews_ltm as double) > 0
               when number_of_reviews is not null then coalesce(
@@ -62,8 +62,7 @@ inputs:
               case when bathrooms_text ilike '%half%' then '0.5' else regexp_extract(bathrooms_text, '[\d.]+') end
           ) as bathrooms,
           bathrooms_text ilike '%shared%' as has_shared_bathroom,
-          case when length(amenities) > 2 then len(split(amenities, ',')) when amenities is not null then 0 end
-              as amenity_count
+          len(regexp_extract_all(amenities[2:-2], '\s*"(?:[^"\\]|\\.)*"|[^,]+')) as amenity_count
       from homes
   shops:
     from: homes

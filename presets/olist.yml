@@ -24,6 +24,14 @@ sources:
     files: [olist_sellers_dataset.csv]
     columns: [seller_id]
 
+views:
+  # A review is of a whole order. It counts once, for the order's first item.
+  reviewed: |
+    select reviews.*, customer_unique_id as user_id, product_id || '-' || seller_id as listing_id, seller_id
+    from reviews
+    left join items using (order_id) left join orders using (order_id) left join customers using (customer_id)
+    qualify row_number() over (partition by reviews.line order by try_cast(order_item_id as integer)) = 1
+
 inputs:
   listings:
     from: items
@@ -64,30 +72,32 @@ inputs:
   ratings:
     from: reviews
     joins: [items, orders, customers]
-    # A review is of a whole order. It counts once, for the order's first item.
+    views: [reviewed]
     select: |
       select
-          reviews.line,
+          line,
           review_id as rating_id,
-          customer_unique_id as user_id,
-          product_id || '-' || seller_id as listing_id,
+          user_id,
+          listing_id,
           seller_id as shop_id,
           review_score as rating,
           review_answer_timestamp as rated_at,
-          case when product_id is null then 'the reviewed order has no item' end as left_out
-      from reviews
-      left join items using (order_id) left join orders using (order_id) left join customers using (customer_id)
-      qualify row_number() over (partition by reviews.line order by try_cast(order_item_id as integer)) = 1
+          case when listing_id is null then 'the reviewed order has no item' end as left_out
+      from reviewed
   comments:
     from: reviews
+    optional_joins: [items, orders, customers]
+    views: [reviewed]
     select: |
       select
           line,
           review_id as comment_id,
+          user_id,
+          listing_id,
           concat_ws(chr(10), review_comment_title, review_comment_message) as text,
           review_answer_timestamp as posted_at,
           case when not regexp_matches(text, '\S') then 'the review has no text' end as left_out
-      from reviews
+      from reviewed
   shops:
     from: sellers
     select: select line, seller_id as shop_id from sellers

@@ -1,6 +1,8 @@
 seeds:
   - name: cancelled_statuses
     description: A purchase whose status starts with one of these, in any letter case, is left out.
+  - name: currency_rates
+    description: One `from_currency` is worth `rate` of `to_currency`. Stallwise comes with none.
   - name: quality_thresholds
     # Otherwise dbt keeps the columns that the table had, and fails on a file with one more.
     config: {full_refresh: true}

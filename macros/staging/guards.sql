@@ -61,14 +61,38 @@
     where unreadable.value_count > coalesce(readable.value_count, 0)
 {%- endmacro %}
 
-{% macro stop_on_mixed_currencies(checked) -%}
-    select error(
-        'Stallwise: the listings are priced in ' || string_agg(distinct upper(currency), ', ' order by upper(currency))
-        || '. Convert the prices to one currency.'
+{# `amount` is SQL for a row's sum of money. Purchases are also held against the `listings` that they are added to. #}
+{% macro stop_on_mixed_currencies(checked, amount, rates, settings, listings=none) -%}
+    with used as (
+        select distinct upper(currency) as code from {{ checked }}
+        where rejection_reason is null and left_out is null and {{ amount }} is not null and currency is not null
+        {% if listings %}
+            union
+            select given_currency from {{ listings }}
+            where given_currency is not null and (price is not null or listing_id in (
+                select listing_id from {{ checked }} where currency is null and {{ amount }} is not null
+            ))
+        {% else %}
+            and verdict = 'loaded'
+        {% endif %}
     )
-    from {{ checked }}
-    where verdict = 'loaded' and price is not null
-    having count(distinct upper(currency)) > 1
+
+    select error(case
+        when settings.currency is null then format(
+            'Stallwise: the {} are priced in {}. Set currency to the one to report in, and give the rates in the seed '
+            || 'currency_rates.',
+            '{{ "listings and purchases" if listings else "listings" }}', string_agg(code, ', ' order by code)
+        )
+        else format(
+            'Stallwise: the seed currency_rates has no rate from {} to {}. Add it there, or name a file of rates in '
+            || 'seed_paths.',
+            string_agg(code, ', ' order by code), upper(settings.currency)
+        )
+    end)
+    from used, {{ settings }} as settings
+    where code not in (select currency from {{ rates }})
+    group by settings.currency
+    having count(*) > 1 or settings.currency is not null
 {%- endmacro %}
 
 {# The default predictor may be absent, and the model then has no slope. One that the user names must be there. #}

@@ -29,7 +29,8 @@
         'purchases': {
             'columns': {
                 'user_id': 'id', 'shop_id': 'id', 'listing_id': 'id', 'order_id': 'id', 'status': 'text',
-                'quantity': 'number', 'amount': 'number', 'unit_price': 'number', 'purchased_at': 'timestamp',
+                'quantity': 'number', 'amount': 'number', 'unit_price': 'number', 'currency': 'text',
+                'purchased_at': 'timestamp',
             },
             'required': [['shop_id', 'listing_id']],
         },

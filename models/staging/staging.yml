@@ -32,6 +32,9 @@ models:
   - name: stg_cancelled_statuses
     description: The seed cancelled_statuses, read from its file.
 
+  - name: stg_currency_rates
+    description: One row for each currency that can be converted to that of the setting `currency`, with its rate.
+
   - name: stg_quality_thresholds
     description: The seed quality_thresholds, read from its file.
 
@@ -62,6 +65,8 @@ unit_tests:
   - name: a_purchase_takes_its_shop_from_the_listing
     model: stg_purchases
     given:
+      - input: ref('stallwise', 'stg_currency_rates')
+        rows: []
       - input: ref('stallwise', 'stg_listings')
         rows: [{listing_id: x, shop_id: listed}]
       - input: ref('stallwise', 'checked_purchases')

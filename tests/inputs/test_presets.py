@@ -1,8 +1,13 @@
 """Publishers' downloads load unchanged, and their totals agree with a count by pandas."""
 
+import zipfile
+
 import pandas as pd
 import pytest
+from raw_rows import read_folder, write_files
 from support import slow
+
+from stallwise.inputs.proposals import propose_settings
 
 STAGED = ["--select", *(f"+stg_{name}" for name in ("listings", "ratings", "purchases", "comments"))]
 TOTALS = {
@@ -95,3 +100,43 @@ def test_an_old_summary_export_of_inside_airbnb_loads(project):
         ("Mitte", 80, 1),
         ("Mitte", 30, 0),
     ]
+
+
+def test_the_detailed_file_of_inside_airbnb_wins_and_amenities_may_hold_commas(tmp_path):
+    detailed = pd.DataFrame(
+        {
+            "id": [1, 2, 3],
+            "host_id": 9,
+            "price": "$1,200.00",
+            "amenities": ['["Wifi", "Shampoo, \\"mild\\", organic"]', '{TV,"Oven, gas",Iron}', "[]"],
+        }
+    )
+    write_files(tmp_path, {"listings.csv": "id,host_id,price\n1,9,1200\n"})
+    detailed.to_csv(tmp_path / "listings.csv.gz", index=False)
+    rows = read_folder(tmp_path, "listings", "price::double, other_columns['amenity_count']", preset="inside_airbnb")
+    assert rows == [(1200, "2"), (1200, "3"), (1200, "0")]
+
+
+def test_movielens_100k_loads_from_its_archive(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ml-100k.zip", "w") as archive:
+        archive.writestr("ml-100k/u.item", ("1|Été (1990)|01-Jan-1990||u|0|0|1|1" + "|0" * 15 + "\n").encode("latin-1"))
+        archive.writestr("ml-100k/u.data", "7\t1\t4\t900000000\n")
+        archive.writestr("ml-100k/README", "About")
+    assert propose_settings(tmp_path) == {"preset": "movielens"}
+    assert read_folder(tmp_path, "listings", "title, description", preset="movielens") == [
+        ("Été (1990)", "Adventure, Animation")
+    ]
+    assert read_folder(tmp_path, "ratings", "user_id, listing_id, rating", preset="movielens") == [("7", "1", "4")]
+
+
+def test_a_comment_of_olist_reaches_the_listing_of_its_order(tmp_path):
+    files = {
+        "order_items": "order_id,order_item_id,product_id,seller_id,shipping_limit_date,price\no,1,p,s,2018-01-01,5\n",
+        "orders": "order_id,customer_id,order_status,order_purchase_timestamp\no,c,delivered,2018-01-01\n",
+        "customers": "customer_id,customer_unique_id\nc,u\n",
+        "products": "product_id,product_category_name\np,toys\n",
+        "order_reviews": "review_id,order_id,review_score,review_comment_title,review_comment_message,"
+        "review_answer_timestamp\nr,o,5,,Bom,2018-02-01\n",
+    }
+    write_files(tmp_path, {f"olist_{name}_dataset.csv": text for name, text in files.items()})
+    assert read_folder(tmp_path, "comments", "listing_id, user_id, text", preset="olist") == [("p-s", "u", "Bom")]

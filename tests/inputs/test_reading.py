@@ -11,10 +11,10 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from raw_rows import read
+from raw_rows import TYPED, read, read_files
 from support import settings_with
 
-from stallwise.inputs import text_files
+from stallwise.inputs import archives
 from stallwise.inputs.sources import find_files
 from stallwise.runtime.errors import UserError
 
@@ -74,6 +74,9 @@ SAVED_FORMS = {
     "packed.csv.bz2": bz2.compress(CLEAN.encode()),
     "packed.CSV.zip": zipped(CLEAN),
     "lines.jsonl": FRAME.to_json(orient="records", lines=True),
+    "array.json": FRAME.to_json(orient="records", indent=2),
+    "lines.json": FRAME.to_json(orient="records", lines=True),
+    "answer.json": json.dumps({"count": 2, "products": FRAME.to_dict("records")}, indent=2),
     "a[1].parquet": FRAME.to_parquet(),
 }
 
@@ -110,7 +113,7 @@ def test_a_stray_carriage_return_does_not_end_a_row(tmp_path):
 
 
 def test_an_archive_that_unpacks_beyond_reason_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "ALWAYS_UNPACKED", 10**6)
+    monkeypatch.setattr(archives, "ALWAYS_UNPACKED", 10**6)
     with pytest.raises(UserError, match="unpacks to more than"):
         read(tmp_path, gzip.compress(b"listing_id\n" + b"1" * 10**7), "a.csv.gz")
 
@@ -142,12 +145,13 @@ def test_an_ambiguous_spelling_is_not_guessed(tmp_path, column, value, setting, 
     [
         ("a.csv", 'listing_id,title\n1,"open\n2,b\n3,"c"\n', "line 2: a quote"),
         ("a.csv", "listing_id,price,Price\n1,2,3\n", "more than one column named"),
-        ("a.csv", "listing_id,price\n1,$2\n2,€3\n", "one currency"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
         ("a.csv.zip", zipped(CLEAN)[:-30], "cannot be read"),
         ("a.xlsx", workbook()[:-30], "cannot be read"),
         ("a.parquet", CLEAN, "cannot be read"),
-        ("a.jsonl", json.dumps([{"listing_id": 1}]), "no line is a JSON object"),
+        ("a.jsonl", json.dumps([1, 2]), "holds no JSON object"),
+        ("a.json", '[{"listing_id": 1}, {"listing_id"', "cannot be read"),
+        ("a.json", '{"items": [{"listing_id": 1}', "is not JSON"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, name, content, message):
@@ -195,3 +199,37 @@ def test_files_are_found_by_name_folder_or_glob(tmp_path):
     (tmp_path / "listings.parquet").touch()
     with pytest.raises(UserError, match="Remove all but one"):
         find_files(tmp_path, settings, set())
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_lists_become_text_or_paths_and_objects_attributes(tmp_path, name):
+    rows = pd.DataFrame(
+        {
+            "listing_id": ["a", "b"],
+            "description": [["One.", "Two."], []],
+            "category": [[["Home", "Lamps/Lights"], ["Sale"]], []],
+            "tags": [["red", "oak"], None],
+            "details": [{"Brand": "Acme", "Size": {"cm": 1.125}}, None],
+        }
+    )
+    content = rows.to_parquet() if name == "a.parquet" else rows.to_json(orient="records", lines=True)
+    assert read(tmp_path, content, name, "description, category, other_columns") == [
+        ("One. Two.", "Home > Lamps/Lights", {"details_brand": "Acme", "details_size_cm": "1.125", "tags": "red, oak"}),
+        (None, None, {"details_brand": None, "details_size_cm": None, "tags": None}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("archive", "members", "is_data_dir"),
+    [
+        ("listings.zip", ["1.csv", "2.parquet", "README.txt"], False),
+        ("export.zip", ["shop/listings.parquet", "shop/notes.txt", "__MACOSX/shop/listings.csv"], False),
+        ("export.zip", ["listings.csv", "../listings.tsv"], True),
+    ],
+)
+def test_an_archive_of_several_files_is_read_like_a_folder(tmp_path, archive, members, is_data_dir):
+    with zipfile.ZipFile(tmp_path / archive, "w") as content:
+        for name in members:
+            content.writestr(name, FRAME.to_parquet() if name.endswith("parquet") else CLEAN)
+    files = find_files(tmp_path / archive if is_data_dir else tmp_path, settings_with(), set())
+    assert read_files(files, "listings", TYPED, settings_with()) == ROWS * (2 if archive == "listings.zip" else 1)

@@ -138,3 +138,27 @@ def test_a_column_of_unreadable_values_stops_the_build_and_ids_that_do_not_join_
         ({"hate_speech": False},),
     ]
     assert project.rows("select distinct encoding from marts.input_summary") == [("utf-8",)]
+
+
+def test_duplicates_fill_each_others_gaps_and_currencies_are_converted(project):
+    project.write(
+        listings="listing_id,title,category,price,currency,listed_at,sold_at,colour,size\n"
+        "a,Lamp,Home > Lamps/Lights,,,,,red,\na,,,10,usd,,,,S\na,,,,,,,blue,M\n"
+        "b,Old,Toys,£5,,2024-01-01,2024-01-05,green,\nb,,,£6,,2024-02-01,,,\nc,Mug,,7,,,,,\n",
+        purchases="user_id,listing_id,amount\nu,a,20\nu,c,4 CHF\nu,c,3\n",
+    )
+    rates = project.folder / "rates.csv"
+    rates.write_text("from_currency,to_currency,rate\nUSD,EUR,0.5\nEUR,GBP,0.8\n")
+    settings = {"data_dir": project.data_dir, "currency": "eur", "seed_paths": {"currency_rates": rates}}
+    run = ["run", "--select", "+stg_purchases"]
+    assert "has no rate from CHF to EUR" in project.dbt(*run, fails=True, **settings)
+
+    rates.write_text(rates.read_text() + "CHF,EUR,2\n")
+    project.dbt(*run, **settings)
+    columns = "title, category, price, currency, sold_at, attributes"
+    assert project.rows(f"select {columns} from staging.stg_listings order by listing_id") == [
+        ("Lamp", "Home/Lamps-Lights", 5, "EUR", None, {"size": "S", "colour": "blue"}),
+        (None, None, 7.5, "EUR", None, {}),
+        ("Mug", None, 7, "EUR", None, {}),
+    ]
+    assert project.rows("select amount from staging.stg_purchases order by 1") == [(3,), (8,), (10,)]

@@ -220,3 +220,22 @@ def test_an_id_keeps_its_spelling_unless_it_would_not_join(tmp_path):
 def test_ids_that_a_spreadsheet_has_rounded_are_refused(tmp_path):
     with pytest.raises(UserError, match=r"1.23457E\+11, which a spreadsheet has rounded"):
         read(tmp_path, "listing_id\n1.23457E+11\n1.23457E+11\n")
+
+
+@pytest.mark.parametrize(
+    ("prices", "own", "currencies"),
+    [
+        (["18.50 USD", "$4", "3"], None, ["USD", "USD", None]),
+        (["$1", "$2"], None, [None, None]),
+        (["$1", "2 €", "AU $3", "4,00 zł", "free"], None, ["$", "EUR", "AUD", "PLN", None]),
+        (["$1"], "cad", ["CAD"]),
+        (["$1"], "EUR", ["$"]),
+    ],
+)
+def test_a_price_names_its_currency(tmp_path, prices, own, currencies):
+    assert column(tmp_path, "price", prices, "currency", currency=own) == currencies
+
+
+def test_words_for_stock_and_status_say_whether_a_listing_is_active(tmp_path):
+    words = {"In stock": True, "out_of_stock": False, "Draft": False, "WAHR": True, "1": True, "soon": None}
+    assert column(tmp_path, "is_active", list(words), "try_cast(is_active as boolean)") == list(words.values())

@@ -14,4 +14,6 @@ judged as not materialized (
     from typed
 )
 
-{{ with_verdict('judged', key='listing_id', prefer='listed_at desc, sold_at desc, price is null') }}
+{{ with_verdict(
+    'judged', key='listing_id', prefer='listed_at desc, sold_at desc, price is null, title is null, is_active is null'
+) }}

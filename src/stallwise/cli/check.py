@@ -11,11 +11,14 @@ from typing import Any
 
 import duckdb
 
+from stallwise.inputs.discovery import data_folder
+from stallwise.inputs.proposals import advice
+from stallwise.runtime.database import Session, quoted
 from stallwise.runtime.progress import log
 from stallwise.warehouse.build_start import CHECK_ONLY_VARIABLE
 from stallwise.warehouse.dbt_process import run_dbt, warehouse_path
 from stallwise.warehouse.last_words import own_sentence
-from stallwise.warehouse.settings import project_var_names
+from stallwise.warehouse.settings import project_var_names, read_settings
 
 _TABLES = ("runs.model_runs", "inputs.input_summary", "inputs.rejected_rows", "inputs.listing_attributes")
 SECTIONS = {
@@ -68,8 +71,19 @@ def check(project: Path, settings: dict[str, Any]) -> bool:
                 for table in (table for table in tables if f"{{{table}}}" in query):
                     rows = session.execute(query.replace(f"{{{table}}}", f'"{tables[table]}".{table}')).fetchall()
                     _print(title, [": ".join(row) for row in rows])
+            if not errors:
+                _print("Suggestion", _suggestions(session))
     _print("The build would fail", errors)
     return not errors
+
+
+def _suggestions(session: Session) -> list[str]:
+    """A build that finds one input says nothing of an export beside it. Where it fails, its message has this."""
+    [(schema,)] = session.sql("select schema_name from duckdb_tables() where table_name = 'build_settings'").fetchall()
+    settings = read_settings(session.sql(f"from {quoted(schema)}.build_settings"))
+    is_mapped = any(name == "preset" or name.endswith(("_path", "_columns")) for name in settings["given_settings"])
+    text = "" if is_mapped else advice(data_folder(settings), settings)
+    return [text.strip()] if text else []
 
 
 def _reads_warehouse(project: Path, settings: dict[str, Any]) -> bool:

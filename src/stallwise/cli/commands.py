@@ -8,8 +8,9 @@ from pathlib import Path
 import yaml
 
 from stallwise.cli.check import check
-from stallwise.cli.scaffold import write_project
+from stallwise.cli.scaffold import as_vars, write_project
 from stallwise.demo.files import WRITERS, Size, write_demo
+from stallwise.inputs.proposals import propose_settings
 from stallwise.runtime.errors import UserError
 from stallwise.warehouse.dbt_process import warehouse_path
 from stallwise.warehouse.publish import FILE as PUBLISHED_FILE
@@ -38,9 +39,14 @@ def main(arguments: list[str] | None = None) -> None:
     demo.add_argument("--format", choices=WRITERS, default="csv", help="default: csv")
     demo.set_defaults(run=_demo_data, parser=demo)
 
-    summary = "make a dbt project that builds the demo, with every setting as a comment"
+    summary = "make a dbt project for your exports or the demo, with every setting as a comment"
     init = commands.add_parser("init", help=summary, description=summary)
-    init.add_argument("folder", type=Path, metavar="DIR", help="new or empty")
+    init.add_argument(
+        "folder", type=Path, metavar="DIR", nargs="?", default=Path(), help="new or empty (default: this one)"
+    )
+    init.add_argument(
+        "--from", type=Path, dest="data_dir", metavar="FOLDER", help="your exports: sets a preset or a mapping for them"
+    )
     init.set_defaults(run=_init, parser=init)
 
     summary = "write the published results as one HTML file that opens offline"
@@ -63,8 +69,15 @@ def _require_empty(folder: Path) -> None:
 
 def _init(options: argparse.Namespace) -> None:
     _require_empty(options.folder)
-    write_project(options.folder)
-    print(f"Made a dbt project in {options.folder}. Run `dbt build` there for the demo, or set data_dir first.")
+    if options.data_dir is None:
+        write_project(options.folder, {})
+        print(f"Made a dbt project in {options.folder}. Run `dbt build` there for the demo, or set data_dir first.")
+        return
+    data_dir = options.data_dir.expanduser().resolve()
+    settings = {"data_dir": str(data_dir)} | propose_settings(data_dir)
+    write_project(options.folder, settings)
+    print(f"Made a dbt project in {options.folder}, with these settings in dbt_project.yml:\n\n{as_vars(settings)}")
+    print("Run `stallwise check` there to see how the files are read, and then `dbt build`.")
 
 
 def _report(options: argparse.Namespace) -> None:

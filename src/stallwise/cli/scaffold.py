@@ -5,7 +5,9 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from stallwise.runtime.project import project_folder
+import yaml
+
+from stallwise.runtime.project import Settings, project_folder
 from stallwise.warehouse.dbt_process import run_dbt
 from stallwise.warehouse.declarations import declared_settings
 
@@ -24,11 +26,13 @@ vars:
 """
 
 
-def write_project(folder: Path) -> None:
+def write_project(folder: Path, settings: Settings) -> None:
     package = project_folder()
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(package / "profiles.yml", folder)
-    (folder / "dbt_project.yml").write_text(PROJECT + _commented_settings(), encoding="utf-8")
+    (folder / "dbt_project.yml").write_text(
+        PROJECT + as_vars(settings) + _commented_settings(settings), encoding="utf-8"
+    )
     packages = (
         "# The installed Stallwise. After moving to another Python environment, correct this and run `dbt deps`.\n"
     )
@@ -42,11 +46,16 @@ def write_project(folder: Path) -> None:
         raise OSError(f"dbt deps failed: {error}")
 
 
-def _commented_settings() -> str:
+def as_vars(settings: Settings) -> str:
+    text = yaml.safe_dump(dict(settings), sort_keys=False, width=2**30) if settings else ""
+    return textwrap.indent(text, "  ")
+
+
+def _commented_settings(given: Settings) -> str:
     text = ""
     for setting in declared_settings().values():
         choices = f" One of: {', '.join(map(str, setting.choices))}." if setting.choices else ""
-        if setting.name != "standalone":
+        if setting.name not in ("standalone", *given):
             about = textwrap.fill(setting.description + choices, 120, initial_indent="  # ", subsequent_indent="  # ")
             text += f"\n{about}\n  # {setting.name}: {json.dumps(setting.default)}\n"
     return text

@@ -10,7 +10,7 @@ _WIDE = "".join(map(chr, range(0xFF01, 0xFF5F)))
 _FOLDED = {
     _WIDE: "".join(chr(ord(letter) - 0xFEE0) for letter in _WIDE),
     **{"".join(chr(zero + digit) for digit in range(10)): "0123456789" for zero in (0x660, 0x6F0, 0x966, 0xE50)},
-    "\t\u00a0\u2009\u202f\u3000\u2212\u2013\u2019\u066b\u066c": "     --'.,",
+    "\t\u00a0\u2009\u202f\u3000\u2212\u2013\u2019\u066b\u066c\uffe5": "     --'.,¥",
 }
 
 

@@ -19,9 +19,12 @@ TOTALS = r"(?i)\s*(grand total|totals?|totale|sum|summe|gesamt|итого)\PL*"
 def read_delimited(
     session: Session, path: Path, table: str, matcher: HeaderMatcher, file: str, dialect: Dialect | None = None
 ) -> FileRows:
-    """`dialect` is for a file without a header, or says only how its fields are quoted."""
-    if not dialect or not dialect.headers:
-        dialect = replace(find_header(path, matcher), quoting=dialect.quoting if dialect else None)
+    """`dialect` is for a file without a header, which need not have the last of its columns."""
+    lines = first_lines(path)
+    if dialect:
+        width = max((line.count(dialect.separator) + 1 for line in lines), default=0)
+        dialect = replace(dialect, headers=dialect.headers[:width])
+    dialect = dialect or _find_header(lines, matcher)
     if not dialect.headers:
         return FileRows("", [])
     matcher.match(dialect.headers, file)
@@ -36,12 +39,15 @@ def read_delimited(
     )
 
 
-def find_header(path: Path, matcher: HeaderMatcher) -> Dialect:
-    """The separator and the line that show the most known columns, which passes over a title above the header."""
+def first_lines(path: Path) -> list[str]:
     csv.field_size_limit(HEADER_SEARCH_LINES * HEADER_BYTES)
     with path.open(encoding="utf-8") as text:
-        first_lines = islice(iter(lambda: text.readline(HEADER_BYTES), ""), HEADER_SEARCH_LINES)
-        lines = list(takewhile(lambda line: len(line) < HEADER_BYTES, first_lines))
+        lines = islice(iter(lambda: text.readline(HEADER_BYTES), ""), HEADER_SEARCH_LINES)
+        return list(takewhile(lambda line: len(line) < HEADER_BYTES, lines))
+
+
+def _find_header(lines: list[str], matcher: HeaderMatcher) -> Dialect:
+    """The separator and the line that show the most known columns, which passes over a title above the header."""
     candidates = []
     for separator in SEPARATORS:
         rows = csv.reader(lines, delimiter=separator)

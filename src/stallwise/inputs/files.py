@@ -12,10 +12,11 @@ from pathlib import Path
 
 import duckdb
 
+from stallwise.inputs.archives import on_disk
 from stallwise.inputs.delimited import read_delimited
 from stallwise.inputs.discovery import name_and_format
 from stallwise.inputs.formats import FileRows, exact_path, read_typed
-from stallwise.inputs.json_rows import read_jsonl
+from stallwise.inputs.json_rows import read_json
 from stallwise.inputs.layout import HeaderMatcher
 from stallwise.inputs.loading import Dialect
 from stallwise.inputs.text_files import encoding_of, plain_text
@@ -56,17 +57,20 @@ def read_file(
 ) -> FileRows:
     if file.path is None:
         return read_typed(session, str(file.relation))
-    path, table = Path(file.path), f"file_{next(_table_numbers)}"
-    file_format = name_and_format(path)[1]
-    if file_format == "parquet":
-        return read_typed(session, f"read_parquet({exact_path(path)}, hive_partitioning = false)")
+    table, file_format = f"file_{next(_table_numbers)}", name_and_format(Path(file.path))[1]
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder, "text")
+        path, scratch = on_disk(Path(file.path), Path(folder)), Path(folder, ".text")
+        if file_format == "parquet":
+            source = f"read_parquet({exact_path(path)}, hive_partitioning = false)"
+            if path.is_relative_to(folder):
+                session.execute(f"create temp table {table} as from {source}")
+                source = table
+            return read_typed(session, source)
         if file_format == "workbook":
             sheet_as_csv(path, matcher, scratch)
-            return replace(read_delimited(session, scratch, table, matcher, file.file), marks_numbers=True)
+            return replace(read_delimited(session, scratch, table, matcher, file.file), has_marks=True)
         encoding = encoding or encoding_of(path)
         text = plain_text(path, encoding, scratch)
-        if file_format == "jsonl":
-            return replace(read_jsonl(session, text, table, file.file), encoding=encoding)
+        if file_format in ("json", "jsonl"):
+            return replace(read_json(session, text, table, file.file, file_format == "json"), encoding=encoding)
         return replace(read_delimited(session, text, table, matcher, file.file, dialect), encoding=encoding)

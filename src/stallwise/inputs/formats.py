@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stallwise.inputs import records
+from stallwise.inputs.nested import flattened
 from stallwise.runtime.database import Session, literal
 
-# Follows a fraction that the format holds as a number, to which no decimal separator applies. Unicode reserves it.
-NUMBER_MARK = "\ufdd0"
 _CELLS = "columns('^c[0-9]+$')"
 
 
@@ -20,7 +19,8 @@ class FileRows:
     headers: list[str]
     # Whether the format itself says that 1.234 has a decimal point.
     has_decimal_points: bool = True
-    marks_numbers: bool = False
+    # Whether the text may hold those of marks.py.
+    has_marks: bool = False
     encoding: str | None = None
     # Whether the query also gives left_out, the reason why a sound row is not used.
     can_leave_out: bool = False
@@ -48,8 +48,17 @@ def exact_path(path: Path) -> str:
 def read_typed(session: Session, source: str) -> FileRows:
     """Parquet, or a table."""
     relation = session.sql(f"from {source}")
-    names = ", ".join(f"c{position}" for position in range(len(relation.columns)))
-    texts = [f"c{position}" for position, kind in enumerate(relation.types) if str(kind) == "VARCHAR"]
+    names = ", ".join(f"t{position}" for position in range(len(relation.columns)))
+    rows = f"{source} as file_rows ({names})"
+    columns: dict[str, str] = {}
+    texts, has_marks = [], False
+    for position, (header, kind) in enumerate(zip(relation.columns, relation.types, strict=True)):
+        if kind.id in ("list", "array", "struct", "map") or str(kind) == "JSON":
+            columns |= flattened(session, rows, {header: f"json(to_json(t{position}))"})
+            has_marks = True
+        else:
+            columns[header] = f"t{position}"
+            texts += [f"t{position}"] * (kind.id == "varchar")
     size = " + ".join(["0", *(f"coalesce(strlen({column}), 0)" for column in texts)])
     is_too_long = f"{size} > {records.MAX_ROW_BYTES}"
     start = f"left(concat_ws(',', {', '.join(['null', *texts])}), {records.SHOWN_BYTES})"
@@ -59,9 +68,10 @@ def read_typed(session: Session, source: str) -> FileRows:
             row_number() over () as line,
             case when {is_too_long} then '{records.TOO_LONG}' end as parse_error,
             case when {is_too_long} then {start} end as raw,
-            *
-        from {source} as file_rows ({names})
+            {", ".join(f"{column} as c{position}" for position, column in enumerate(columns.values()))}
+        from {rows}
         """,
-        relation.columns,
+        list(columns),
+        has_marks=has_marks,
         is_loaded=False,
     )

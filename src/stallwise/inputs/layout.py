@@ -21,6 +21,10 @@ _AVERAGE_COLUMN = re.compile(
 _STAR_COLUMN = re.compile(r"(?:ratings?|stars?|votes?|count)_?(\d\d?(?:_5)?)|(\d\d?(?:_5)?)(?:_?stars?(?:_count)?)?")
 
 
+class MissingColumn(UserError):
+    """A file lacks a column that its input needs."""
+
+
 @dataclass(frozen=True)
 class Layout:
     name: str
@@ -48,7 +52,8 @@ def snake_case(header: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
 
 
-def _key(header: str) -> str:
+def header_key(header: str) -> str:
+    """What two spellings of one header share."""
     return snake_case(header).replace("_", "")
 
 
@@ -73,16 +78,16 @@ class HeaderMatcher:
                 f"{layout.name}_columns maps {', '.join(unknown)}, but the columns of {layout.name} are "
                 f"{', '.join([*layout.columns, *labels])}. Put Stallwise's name first and yours second."
             )
-        self._unread = {_key(name) for name, header in renames.items() if header == UNREAD}
-        taken = {_key(header) for header in self.renames.values()} | self._unread
-        self._keys = {name: _key(name) for name in layout.columns if _key(name) not in taken}
-        self._keys |= {name: _key(header) for name, header in self.renames.items()}
+        self._unread = {header_key(name) for name, header in renames.items() if header == UNREAD}
+        taken = {header_key(header) for header in self.renames.values()} | self._unread
+        self._keys = {name: header_key(name) for name in layout.columns if header_key(name) not in taken}
+        self._keys |= {name: header_key(header) for name, header in self.renames.items()}
 
     def known_count(self, headers: Sequence[str]) -> int:
-        return len(set(self._keys.values()) & {_key(header) for header in headers})
+        return len(set(self._keys.values()) & {header_key(header) for header in headers})
 
     def match(self, headers: Sequence[str], file: str) -> Match:
-        keys = [_key(header) for header in headers]
+        keys = [header_key(header) for header in headers]
         known = {name: keys.index(key) for name, key in self._keys.items() if key in keys}
         found = f"Its columns are: {', '.join(headers)}."
         for name in self.renames.keys() - known.keys():
@@ -110,7 +115,7 @@ class HeaderMatcher:
                 )
                 if self.layout.name not in LAYOUTS:
                     advice = f"The {self.layout.name} needs it."
-                raise UserError(f"{file} has no column {' or '.join(names)}. {found} {advice}")
+                raise MissingColumn(f"{file} has no column {' or '.join(names)}. {found} {advice}")
         return match
 
 

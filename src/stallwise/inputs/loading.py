@@ -22,8 +22,8 @@ class Dialect:
     # The number of the header's record, and of the line that it ends on. Both are 0 without a header.
     header_line: int = 0
     header_end: int = 0
-    # One of QUOTINGS. Unset, the file shows it.
-    quoting: str | None = None
+    # If false, a quote is text like any other.
+    may_be_quoted: bool = True
 
 
 def load_records(session: Session, path: Path, table: str, dialect: Dialect, file: str) -> str:
@@ -31,10 +31,8 @@ def load_records(session: Session, path: Path, table: str, dialect: Dialect, fil
 
     Lines are numbered as a spreadsheet numbers its rows: a row with line breaks in its text counts once.
     """
-    width, is_quoted, skipped = len(dialect.headers), dialect.quoting != "none", dialect.header_line
-    census = None
-    if dialect.quoting in (None, "doubled", "none"):
-        census = records.take_census(path, dialect.separator, is_quoted)
+    width, is_quoted, skipped = len(dialect.headers), dialect.may_be_quoted, dialect.header_line
+    census = records.take_census(path, dialect.separator, is_quoted)
     refused: list[tuple[int, str, str]] = []
     with tempfile.TemporaryDirectory() as folder:
         if not census:
@@ -112,7 +110,7 @@ def numbered(table: str) -> str:
 def _splitters(dialect: Dialect) -> list[Splitter]:
     # Only tabs are so rare in text that a writer can do without quotes.
     possible = [name for name in QUOTINGS if name != "none" or dialect.separator == "\t"]
-    names = [dialect.quoting] if dialect.quoting else possible
+    names = possible if dialect.may_be_quoted else ["none"]
     return [Splitter(dialect.separator.encode(), len(dialect.headers), QUOTINGS[name]) for name in names]
 
 

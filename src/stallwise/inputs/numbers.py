@@ -1,9 +1,9 @@
 """Numbers as people write them, to the form that SQL casts."""
 
 from stallwise.inputs.columns import Column, bound, folded, is_decisive
-from stallwise.inputs.currencies import code_of, currency_pattern
-from stallwise.inputs.formats import NUMBER_MARK
+from stallwise.inputs.currencies import currency_pattern
 from stallwise.inputs.layout import Kind
+from stallwise.inputs.marks import NUMBER_MARK
 from stallwise.runtime.database import literal
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
@@ -36,16 +36,14 @@ def normalised_number(column: Column, kind: Kind, settings: Settings, has_decima
 
     point, comma = (f"(not is_machine and regexp_full_match(bare, {_PATTERNS[mark]}))" for mark in ".,")
     is_open = f"{point} and {comma} and regexp_matches(bare, '[.,]')"
-    currency = literal(currency_pattern(kind != "other"))
-    count, number_count, only_point, only_comma, open_count, open_example, marks = column.one_row(f"""
+    count, number_count, only_point, only_comma, open_count, open_example = column.one_row(f"""
         select
             sum(n),
             coalesce(sum(n) filter (is_machine or {point} or {comma}), 0),
             coalesce(sum(n) filter ({point} and not {comma}), 0),
             coalesce(sum(n) filter ({comma} and not {point}), 0),
             coalesce(sum(n) filter ({is_open}), 0),
-            min(value) filter ({is_open}),
-            list(distinct regexp_extract({folded("value")}, {currency})) filter (({point} or {comma}) and bare != value)
+            min(value) filter ({is_open})
         from (
             select *, regexp_full_match(value, {_MACHINE}) as is_machine, {_bare("value", kind)} as bare
             from ({column.counts(text)})
@@ -53,8 +51,6 @@ def normalised_number(column: Column, kind: Kind, settings: Settings, has_decima
     """)
     if kind == "other" and number_count < NUMBER_SHARE * (count or 0):
         return unmarked
-    if column.name == "price":
-        _refuse_mixed_currencies(column, marks or [])
 
     shown = "." if only_point >= only_comma else ","
     if setting:
@@ -111,8 +107,3 @@ def _converted(text: str, mark: str, kind: Kind) -> str:
             else {digits}
         end
     """
-
-
-def _refuse_mixed_currencies(column: Column, marks: list[str]) -> None:
-    if len(codes := {code_of(mark) for mark in marks if mark}) > 1:
-        raise UserError(f"{column.file} has prices in {' and '.join(sorted(codes))}. Convert them to one currency.")

@@ -1,13 +1,16 @@
 """All the files of one input as one relation of text, in the input's own columns."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
+from stallwise.inputs.discovery import data_folder
 from stallwise.inputs.files import InputFile, naming, read_file
 from stallwise.inputs.formats import FileRows
-from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Match
-from stallwise.inputs.presets import PresetReader
+from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Match, MissingColumn
+from stallwise.inputs.preset_rows import PresetReader
+from stallwise.inputs.proposals import advice
 from stallwise.inputs.values import ValueParser
 from stallwise.runtime.database import Relation, Session, literal, quoted
 from stallwise.runtime.errors import UserError, plain_errors
@@ -28,8 +31,8 @@ def read_input(session: Session, settings: Settings, input_files: Relation, name
     with plain_errors(), step(f"Reading {name}"):
         reader = InputReader(session, settings, files, name)
         parts = [file for file in files if file.input == name]
-        for file in parts:
-            with naming(file):
+        for file in reversed(parts):
+            with _advising(file, settings), naming(file):
                 rows = reader.rows_of(file)
                 if not rows.headers:
                     continue
@@ -42,14 +45,25 @@ def read_input(session: Session, settings: Settings, input_files: Relation, name
     return session.table("raw_rows")
 
 
+@contextmanager
+def _advising(file: InputFile, settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except MissingColumn as error:
+        place = data_folder(settings)
+        if file.path and Path(file.path).parent != place:
+            place = Path(file.path)
+        raise UserError(f"{error}{advice(place, settings)}") from error
+
+
 class InputReader:
     """Reads the files of one input, through the preset where they are its sources."""
 
     def __init__(self, session: Session, settings: Settings, files: list[InputFile], name: str) -> None:
-        self._session, self._settings, self._presets = session, settings, PresetReader(session, settings)
+        self._session, self._settings = session, settings
+        self._presets = PresetReader(session, settings, files, name)
         labels = settings["toxicity_labels"] if name == "comments" else []
         self.matcher = HeaderMatcher(LAYOUTS[name], settings[f"{name}_columns"] or {}, labels)
-        self._presets.join([file for file in files if file.input == f"{name} (joined)"])
 
     def rows_of(self, file: InputFile) -> FileRows:
         if file.source:
@@ -98,7 +112,11 @@ def _in_layout(
         return parser.normalised(f"c{position}", name, kind)
 
     kinds = matcher.layout.columns
-    columns = [f"{as_text(at, name, kinds[name])} as {quoted(name)}" for name, at in match.known.items()]
+    known = {name: as_text(at, name, kinds[name]) for name, at in match.known.items()}
+    if amounts := [match.known[name] for name in ("price", "amount", "unit_price") if name in match.known]:
+        given = f"nullif(trim({known.get('currency', 'null')}), '')"
+        known["currency"] = f"coalesce({given}, {', '.join(parser.currency(f'c{at}') for at in amounts)})"
+    columns = [f"{text} as {quoted(name)}" for name, text in known.items()]
     if match.others or matcher.layout.keeps_other_columns:
         keys = ", ".join(map(literal, match.others))
         values = ", ".join(as_text(position, name, "other") for name, position in match.others.items())

@@ -3,12 +3,16 @@
 import hashlib
 import os
 from dataclasses import dataclass, replace
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
+from stallwise.inputs.archives import is_archive, open_file
 from stallwise.inputs.discovery import files_at_paths, files_in_folder, no_input_error
 from stallwise.inputs.files import InputFile, naming
 from stallwise.inputs.layout import LAYOUTS
-from stallwise.inputs.presets import find_preset_files, read_preset
+from stallwise.inputs.presets import find_preset_files, no_preset_file_error, read_preset
+from stallwise.inputs.proposals import advice
 from stallwise.runtime.database import Relation, Session, quoted
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
@@ -26,7 +30,7 @@ def find_sources(session: Session, data_dir: Path | None, settings: Settings, in
     tables = _tables(settings, input_models)
     files = find_files(data_dir, settings, {table.input for table in tables})
     if not files and not tables:
-        raise no_input_error(data_dir)
+        raise no_input_error(data_dir, advice(data_dir, settings))
     folders = [data_dir] if data_dir else [Path(str(file.path)).parent for file in files]
     location = os.path.commonpath(folders) if folders else ", ".join(table.file for table in tables)
     named = [replace(file, file=str(file.path).removeprefix(location + os.sep)) for file in files]
@@ -34,13 +38,21 @@ def find_sources(session: Session, data_dir: Path | None, settings: Settings, in
 
 
 def find_files(data_dir: Path | None, settings: Settings, in_tables: set[str]) -> list[InputFile]:
-    if data_dir and not data_dir.is_dir():
+    if data_dir and not data_dir.is_dir() and not is_archive(data_dir):
         problem = "is not a folder" if data_dir.exists() else "does not exist"
         raise UserError(f"data_dir is {data_dir}, which {problem}.")
     preset, own = read_preset(settings), files_at_paths(data_dir, settings)
-    mapped = [file for file in find_preset_files(preset, data_dir, own) if file.input not in in_tables]
+    found = find_preset_files(preset, data_dir, own, settings["encoding"])
+    if preset.inputs and not found:
+        raise no_preset_file_error(preset, data_dir, advice(data_dir, settings))
+    mapped = [file for file in found if file.input not in in_tables]
     taken = in_tables | {file.input for file in mapped}
-    unmapped = files_in_folder(data_dir, taken | own.keys()) | {name: own[name] for name in own.keys() - taken}
+    named = files_in_folder(data_dir, taken | own.keys())
+    # A preset may read a file whose name is that of another input.
+    unmapped = {
+        name: paths for name, paths in named.items() if all(Path(str(file.path)) not in paths for file in found)
+    }
+    unmapped |= {name: own[name] for name in own.keys() - taken}
     return mapped + [InputFile(name, path.name, str(path)) for name in sorted(unmapped) for path in unmapped[name]]
 
 
@@ -59,8 +71,8 @@ def _fingerprint(session: Session, files: list[InputFile]) -> str:
         combined.update(file.input.encode())
         with naming(file):
             if file.path:
-                with Path(file.path).open("rb") as content:
-                    combined.update(hashlib.file_digest(content, "sha256").digest())
+                with open_file(Path(file.path)) as content:
+                    combined.update(hashlib.file_digest(cast(BufferedReader, content), "sha256").digest())
             else:
                 total = f"select sum((md5_number(given_row::varchar) >> 64)::ubigint) from {file.relation} as given_row"
                 combined.update(str(session.sql(total).fetchall()).encode())

@@ -2,14 +2,14 @@
 
 import codecs
 import io
-import zipfile
 from pathlib import Path
 from typing import IO, Any
 
 import chardet
 import pyarrow as pa
 
-from stallwise.inputs.discovery import COMPRESSIONS, zip_members
+from stallwise.inputs.archives import open_file, refuse_if_overpacked, zip_members
+from stallwise.inputs.discovery import COMPRESSIONS
 from stallwise.runtime.errors import UserError
 
 WESTERN = "cp1252"
@@ -22,15 +22,13 @@ ENCODINGS = (
 # chardet's scores are similarities to a language. Below this, the text is like none that it knows.
 MIN_SCORE = 0.02
 BLOCK = 2**17
-# A file may unpack to this many times its size, or to this many bytes if that is more.
-MAX_PACKING, ALWAYS_UNPACKED = 200, 2**30
 
 
 def plain_text(path: Path, encoding: str, scratch: Path) -> Path:
     """The file itself if it is plain already, and otherwise a copy at `scratch`."""
     if codecs.lookup(encoding).name == "utf-8" and path.suffix.lower() not in COMPRESSIONS and _is_plain(path):
         return path
-    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
+    with io.TextIOWrapper(open_text_file(path), encoding, newline="") as text:
         _copy(text, scratch, path)
     return scratch
 
@@ -47,17 +45,9 @@ def _copy(text: IO[str], scratch: Path, path: Path) -> None:
             refuse_if_overpacked(path, size)
 
 
-def refuse_if_overpacked(path: Path, unpacked_size: int) -> None:
-    if unpacked_size > ALWAYS_UNPACKED and unpacked_size > MAX_PACKING * path.stat().st_size:
-        raise UserError(
-            f"{path.name} unpacks to more than 1 GB and {MAX_PACKING} times its size, which no real export does. "
-            "If it is sound, unpack it first."
-        )
-
-
 def encoding_of(path: Path) -> str:
     """Judged on the first lines that are not ASCII, which says nothing either way. UTF-16 shows in its zero bytes."""
-    with _open(path) as content:
+    with open_text_file(path) as content:
         size, block = 0, content.read(BLOCK)
         while block and block.isascii() and b"\0" not in block:
             refuse_if_overpacked(path, size := size + len(block))
@@ -84,12 +74,12 @@ def _is_plain(path: Path) -> bool:
         return not any(b"\r" in block or block.startswith(codecs.BOM_UTF8) for block in blocks)
 
 
-def _open(path: Path) -> IO[bytes]:
+def open_text_file(path: Path) -> IO[bytes]:
+    """Unpacked."""
     compression = COMPRESSIONS.get(path.suffix.lower())
     if compression != "zip":
         return pa.input_stream(str(path), compression=compression)
     members = zip_members(path)
     if len(members) != 1:
-        raise UserError(f"{path} holds {len(members)} files. Unpack it, or zip each file on its own.")
-    with zipfile.ZipFile(path) as archive:
-        return archive.open(members[0])
+        raise UserError(f"{path.name} is no zip of one file. Unpack it first.")
+    return open_file(path / members[0])

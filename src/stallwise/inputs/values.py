@@ -3,15 +3,41 @@
 from collections.abc import Callable
 
 from stallwise.inputs.columns import Column
+from stallwise.inputs.currencies import currency_beside
 from stallwise.inputs.dates import normalised_date
-from stallwise.inputs.formats import NUMBER_MARK, FileRows
+from stallwise.inputs.formats import FileRows
 from stallwise.inputs.layout import Kind
+from stallwise.inputs.marks import unmarked, with_lists_joined
 from stallwise.inputs.numbers import normalised_number
 from stallwise.runtime.database import Session
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
 
 _FRACTIONS = ("DOUBLE", "FLOAT", "DECIMAL")
+# As spreadsheets and people write them in other languages.
+_YES_AND_NO = (
+    ("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "sí", "si", "sim"),
+    ("falsch", "faux", "falso", "onwaar", "nein", "nee", "non", "não"),
+)
+_ON_SALE = (
+    (
+        "active",
+        "available",
+        "instock",
+        "limitedavailability",
+        "published",
+        "live",
+        "enabled",
+        "listed",
+        "forsale",
+        "preorder",
+        "backorder",
+    ),
+    (
+        *("inactive", "unavailable", "outofstock", "unpublished", "disabled", "unlisted", "sold", "soldout", "draft"),
+        *("archived", "ended", "expired", "deleted", "removed", "discontinued", "incomplete", "private", "hidden"),
+    ),
+)
 
 
 class ValueParser:
@@ -24,10 +50,19 @@ class ValueParser:
 
     def normalised(self, column: str, name: str, kind: Kind) -> str:
         if kind == "timestamp":
-            return normalised_date(self._column(self._unmarked(column), name), self._settings)
+            return normalised_date(self._column(self._unmarked(column, name), name), self._settings)
         if kind in ("number", "share", "other") and self._types[column] == "VARCHAR":
-            return normalised_number(self._column(column, name), kind, self._settings, self._rows.has_decimal_points)
-        return self._unmarked(column)
+            values = self._column(with_lists_joined(column, name) if self._rows.has_marks else column, name)
+            return normalised_number(values, kind, self._settings, self._rows.has_decimal_points)
+        if kind == "boolean":
+            return _yes_or_no(self._unmarked(column, name), name)
+        return self._unmarked(column, name)
+
+    def currency(self, column: str) -> str:
+        """That which stands beside each amount of the column."""
+        if self._types[column] != "VARCHAR":
+            return "null::varchar"
+        return currency_beside(self._column(column, ""), (self._settings["currency"] or "").upper() or None)
 
     def id(self, column: str, name: str, has_plain_ids_elsewhere: Callable[[str], bool]) -> str:
         """As written, so that results join back to the user's tables.
@@ -37,7 +72,7 @@ class ValueParser:
         if self._types[column].startswith(_FRACTIONS):
             number = f"{column}::decimal(38, 10)" if self._types[column].startswith("DECIMAL") else f"{column}::double"
             return f"coalesce(try(case when {number} % 1 = 0 then {number}::hugeint::varchar end), {column})"
-        ids = self._column(self._unmarked(column), name)
+        ids = self._column(self._unmarked(column, name), name)
         if self._types[column] != "VARCHAR" or not ids.has(f"contains({ids.sql}, '.')"):
             return ids.sql
         is_rounded = r"regexp_full_match(value, '\d[.,]\d{1,5}E\+\d\d')"
@@ -60,5 +95,23 @@ class ValueParser:
     def _column(self, sql: str, name: str) -> Column:
         return Column(self._session, f"(from ({self._rows.text()}) where parse_error is null)", sql, name, self._file)
 
-    def _unmarked(self, column: str) -> str:
-        return f"replace({column}, '{NUMBER_MARK}', '')" if self._rows.marks_numbers else column
+    def _unmarked(self, column: str, name: str) -> str:
+        return unmarked(column, name) if self._rows.has_marks else column
+
+
+def yes_and_no(name: str) -> list[tuple[str, ...]]:
+    """A column's words for each, beyond the true, yes, 1 and their opposites that staging knows."""
+    return [words + (_ON_SALE[at] if name == "is_active" else ()) for at, words in enumerate(_YES_AND_NO)]
+
+
+def _yes_or_no(text: str, name: str) -> str:
+    yes, no = yes_and_no(name)
+    word = rf"regexp_replace(lower({text}), '[\s_-]', '', 'g')"
+    return f"""
+        case
+            when {text} in ('0', '1', 'true', 'false', 'True', 'False') then {text}
+            when {word} in {yes} then 'true'
+            when {word} in {no} then 'false'
+            else {text}
+        end
+    """

@@ -4,43 +4,61 @@ import csv
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+from stallwise.inputs.archives import refuse_if_overpacked
 from stallwise.inputs.delimited import HEADER_SEARCH_LINES
-from stallwise.inputs.formats import NUMBER_MARK
 from stallwise.inputs.layout import HeaderMatcher, snake_case
-from stallwise.inputs.text_files import BLOCK, refuse_if_overpacked
+from stallwise.inputs.marks import NUMBER_MARK
+from stallwise.inputs.text_files import BLOCK
 from stallwise.runtime.errors import UserError
 
 
 def sheet_as_csv(path: Path, matcher: HeaderMatcher, scratch: Path) -> None:
+    with _opened(path) as book:
+        sheet = _sheet_of(book.worksheets, matcher, path)
+        with zipfile.ZipFile(path) as archive:
+            if _has_formulas(archive):
+                is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+                with _opened(path, data_only=False) as written:
+                    _refuse_unsaved_formulas(sheet, written[sheet.title], is_stale, path)
+        width = max(map(len, _first_rows(sheet)), default=0)
+        with scratch.open("w", encoding="utf-8", newline="") as copy:
+            rows = (_cells(row) for row in sheet.iter_rows())
+            csv.writer(copy, lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in rows)
+
+
+def first_rows_of_sheets(path: Path) -> list[list[list[str]]]:
+    with _opened(path) as book:
+        sheets = [_first_rows(sheet) for sheet in book.worksheets]
+    return [[row + [""] * (max(map(len, rows)) - len(row)) for row in rows] for rows in sheets]
+
+
+@contextmanager
+def _opened(path: Path, data_only: bool = True) -> Iterator[Any]:
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
         refuse_if_overpacked(path, sum(member.file_size for member in archive.infolist()))
-        has_formulas = _has_formulas(archive)
-        is_stale = has_formulas and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
     # openpyxl warns of styles and other parts that it passes over.
     with warnings.catch_warnings(action="ignore"), path.open("rb") as content:
         try:
-            sheet = _sheet_of(openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets, matcher, path)
-            if has_formulas:
-                formulas = openpyxl.load_workbook(content, read_only=True)[sheet.title]
-                _refuse_unsaved_formulas(sheet, formulas, is_stale, path)
-            width = max(map(len, _first_rows(sheet)), default=0)
-            with scratch.open("w", encoding="utf-8", newline="") as copy:
-                rows = (_cells(row) for row in sheet.iter_rows())
-                csv.writer(copy, lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in rows)
+            book = openpyxl.load_workbook(content, read_only=True, data_only=data_only)
+            for sheet in book.worksheets:
+                # Some programs write a wrong size, and rows beyond it would be lost.
+                sheet.reset_dimensions()
+            yield book
         except (ParseError, ValueError) as error:
             raise UserError(f"{path.name} is a damaged workbook: {error}") from error
 
 
 def _refuse_unsaved_formulas(values: Any, formulas: Any, is_stale: bool, path: Path) -> None:
     """Libraries that write workbooks calculate nothing. They save no value, or a 0 and a note to recalculate."""
-    formulas.reset_dimensions()
     for cell, written in zip(*(chain.from_iterable(sheet.iter_rows()) for sheet in (values, formulas)), strict=True):
         if written.data_type == "f" and cell.data_type == "n" and (cell.value is None or (is_stale and not cell.value)):
             raise UserError(
@@ -65,8 +83,6 @@ def _sheet_of(sheets: list[Any], matcher: HeaderMatcher, path: Path) -> Any:
     """The sheet named for the input, or else the one that shows the most of its columns."""
 
     def merit(sheet: Any) -> tuple[bool, int]:
-        # Some programs write a wrong size, and rows beyond it would be lost.
-        sheet.reset_dimensions()
         known = max((matcher.known_count(row) for row in _first_rows(sheet) if row), default=-1)
         return snake_case(sheet.title) == matcher.layout.name, known
 
