@@ -223,3 +223,8 @@ def test_a_damaged_export_is_not_passed_over(tmp_path):
     write_files(tmp_path, {"a.csv": SHOPIFY_HEADERS["old"] + SHOPIFY_PRODUCTS, "orders_export.zip": b"PK\x03\x04"})
     with pytest.raises(UserError, match=r"orders_export\.zip cannot be read"):
         read_folder(tmp_path, "listings", "title", preset="shopify")
+
+
+def test_spaces_around_a_word_do_not_change_its_meaning(tmp_path):
+    write_files(tmp_path, {"a.csv": "Handle, Title, Variant Price, Status\na, Tee, 5, active\na, , 4, \n"})
+    assert loaded(tmp_path, "shopify", "listings", LISTING) == [("a", "Tee", None, 4, True)]

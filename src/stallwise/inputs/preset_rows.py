@@ -109,7 +109,7 @@ class PresetReader:
                 text = rf"regexp_replace({parser.normalised(text, name, 'number')}, '^(-?\d+\.\d\d\d)$', '\1e0')"
             elif rows.has_marks:
                 text = unmarked(rf"regexp_replace({text}, '(\.\d\d\d){NUMBER_MARK}', '\1e0')", name)
-            columns[name] = f"nullif({text}, '')"
+            columns[name] = f"nullif(trim({text}), '')"
         named = "".join(f", {text}::varchar as {quoted(name)}" for name, text in columns.items())
         return f"select {literal(file.file)} as file, line{named} from ({rows.filled()}) where parse_error is null"
 
