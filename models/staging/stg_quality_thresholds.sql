@@ -12,7 +12,7 @@ defaults as (
 
 select
 {% for name in ['max_r_hat', 'min_ess_bulk', 'max_divergences', 'max_deal_r_squared'] %}
-    coalesce(given.{{ name }}, defaults.{{ name }})::double as {{ name }}{{ ',' if not loop.last }}
+        coalesce(given.{{ name }}, defaults.{{ name }})::double as {{ name }}{{ ',' if not loop.last }}
 {% endfor %}
 from given
 cross join defaults
