@@ -24,6 +24,8 @@ its page in the [reference](reference/).
 | `STALLWISE_WAREHOUSE` | The DuckDB file. Default: `warehouse.duckdb`. |
 | `STALLWISE_CACHE` | The folder for CmdStan (1 GB), the compiled Stan program and the demo's files, with no space \
 in its path. Default: `stallwise` in the user's cache. It is safe to delete, and what is damaged is made again. |
+| `STALLWISE_SOURCE` | The [database](databases.md) that `<input>_query` reads. |
+| `STALLWISE_DESTINATION` | The database for `publish: postgres`, or an `s3://` folder for `publish: parquet`. |
 | `HF_HOME` | Where pretrained models are kept. Default: `~/.cache/huggingface`. |
 | `CMDSTAN` | An installed CmdStan, to use in place of a download. |
 

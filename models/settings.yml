@@ -10,7 +10,7 @@ models:
     columns:
       - name: data_dir
         data_type: varchar
-        description: Folder of input files. Without it, and with no other input named, the demo is built.
+        description: Folder of input files, here or in S3. Without it, and with no other input named, the demo is built.
       - name: dataset
         data_type: varchar
         description: >-
@@ -22,6 +22,7 @@ models:
         description: >-
           The layout of a publisher's download in `data_dir`: `inside_airbnb`, `mercari`, `avito`, `book_crossing`,
           `jigsaw`, `movielens`, `olist`, or the path of a `.yml` file of your own.
+        config: {meta: {names_files: true}}
       - name: listings_path
         data_type: varchar
         description: A file, folder or glob of listings, used in place of those in `data_dir`.
@@ -76,6 +77,24 @@ models:
       - name: shops_model
         data_type: varchar
         description: A dbt model of shops, which is built first and used in place of files.
+      - name: listings_query
+        data_type: varchar
+        description: SQL that gives the listings from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: descriptions_query
+        data_type: varchar
+        description: SQL that gives the descriptions from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: ratings_query
+        data_type: varchar
+        description: SQL that gives the ratings from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: purchases_query
+        data_type: varchar
+        description: SQL that gives the purchases from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: comments_query
+        data_type: varchar
+        description: SQL that gives the comments from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: shops_query
+        data_type: varchar
+        description: SQL that gives the shops from the database in `STALLWISE_SOURCE`, used in place of files.
       - name: listings_columns
         data_type: map(varchar, varchar)
         description: Stallwise's column names for listings, each mapped to yours.
@@ -126,6 +145,7 @@ models:
       - name: seed_paths
         data_type: map(varchar, varchar)
         description: Your own CSV files in place of those in `seeds/`, by the seed's name.
+        config: {meta: {names_files: true}}
       - name: interval_level
         data_type: double
         description: The probability that each interval holds.
@@ -170,9 +190,9 @@ models:
       - name: publish
         data_type: varchar
         description: >-
-          What a passing build publishes. `parquet` adds a file for each table. `auto` is `duckdb`, but `none` in a host
-          project.
-        config: {meta: {is_operational: true, default: auto, choices: [auto, none, duckdb, parquet]}}
+          What a passing build publishes. `parquet` adds a file for each table, and `postgres` a copy in
+          `STALLWISE_DESTINATION`. `auto` is `duckdb`, but `none` in a host project.
+        config: {meta: {is_operational: true, default: auto, choices: [auto, none, duckdb, parquet, postgres]}}
       - name: memory_gb
         data_type: double
         description: >-
@@ -275,7 +295,7 @@ models:
         data_type: varchar
         description: >-
           The ONNX sentence encoder for similar listings, as a Hugging Face `NAME[@REVISION]` or a folder; or `none`.
-        config: {meta: {analysis: similar_listings, default: Xenova/all-MiniLM-L6-v2}}
+        config: {meta: {names_files: true, analysis: similar_listings, default: Xenova/all-MiniLM-L6-v2}}
       - name: text_encoder_max_rows
         data_type: integer
         description: With more different texts than this, similar listings do without the encoder.
@@ -301,12 +321,12 @@ models:
       - name: word_vectors_path
         data_type: varchar
         description: A GloVe text file, plain or .gz, whose vectors the LSTM gets beside those trained on the comments.
-        config: {meta: {analysis: toxicity}}
+        config: {meta: {names_files: true, analysis: toxicity}}
       - name: toxicity_model
         data_type: varchar
         description: >-
           The BERT classifier that `toxicity_method: pretrained` uses, as a Hugging Face `NAME[@REVISION]` or a folder.
-        config: {meta: {analysis: toxicity, default: unitary/toxic-bert}}
+        config: {meta: {names_files: true, analysis: toxicity, default: unitary/toxic-bert}}
       - name: toxicity_method
         data_type: varchar
         description: Pins the method for toxicity; `pretrained` needs no labels; `none` switches the analysis off.

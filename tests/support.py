@@ -169,3 +169,16 @@ def holding(path):
 
 def last_line(output):
     return output.splitlines()[-1]
+
+
+def assert_same_staged_rows(project, other):
+    for (name,) in other.rows("select table_name from duckdb_tables() where starts_with(table_name, 'stg_')"):
+        query = f"from staging.{name} order by all"
+        assert project.rows(query) == other.rows(query), name
+
+
+def assert_no_secret(project, output):
+    """The test servers' passwords and keys all hold this word."""
+    assert "sesame" not in output
+    for file in (path for path in project.folder.rglob("*") if path.is_file()):
+        assert b"sesame" not in file.read_bytes(), file

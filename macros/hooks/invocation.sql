@@ -29,12 +29,14 @@
         and node.resource_type in ('model', 'test') %}
         {% set columns, stored_macro = {}, node.config.meta.get('stored_macro') %}
         {% for column in node.columns.values() %}{% do columns.update({column.name: column.description}) %}{% endfor %}
+        {% set test = node.get('test_metadata') or {} %}
         {% do nodes.append({
             'unique_id': node.unique_id, 'name': node.name, 'resource_type': node.resource_type,
             'folders': node.fqn[1:3], 'parents': node.depends_on.nodes, 'attached_node': node.get('attached_node'),
             'relation': node.relation_name, 'materialized': node.config.materialized,
             'description': node.description, 'column_descriptions': columns,
             'stored_macro': stallwise[stored_macro]('marts') if stored_macro else none,
+            'key': test.kwargs.columns if test.get('name') == 'unique_key' else none,
         }) %}
     {% endfor %}
     {{ return(nodes) }}

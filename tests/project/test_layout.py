@@ -7,7 +7,20 @@ from support import ROOT
 
 LIBRARY = ROOT / "src/stallwise"
 # A package imports only from itself and from those after it.
-LAYERS = ["plugin", "cli", "report", "warehouse", "analyses", "demo", "inputs", "runs", "text", "numerics", "runtime"]
+LAYERS = [
+    "plugin",
+    "cli",
+    "report",
+    "warehouse",
+    "analyses",
+    "demo",
+    "remote",
+    "inputs",
+    "runs",
+    "text",
+    "numerics",
+    "runtime",
+]
 MODELS = {path.stem: path for pattern in ("models/**/*.sql", "python_models/**/*.py") for path in ROOT.glob(pattern)}
 
 

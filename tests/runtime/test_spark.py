@@ -5,14 +5,14 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from servers import free_port, kill_tree, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -25,34 +25,6 @@ TASKS = [
     *("Recommender", "PpmiProfiles"),
 ]
 LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return str(probe.getsockname()[1])
-
-
-def wait_for(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        # A master that is still starting answers with HTML.
-        with suppress(OSError, json.JSONDecodeError):
-            if found := condition():
-                return found
-        time.sleep(0.02)
-    raise TimeoutError
-
-
-def kill_tree(process):
-    import psutil
-
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(process.pid)
-        for member in [root, *root.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                member.kill()
-    process.wait()
 
 
 @dataclass

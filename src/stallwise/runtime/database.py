@@ -1,6 +1,7 @@
 """DuckDB's types, quoting, streaming and fingerprints."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -44,3 +45,10 @@ def quoted(name: str) -> str:
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def database_file(session: Session) -> Path | None:
+    """None for a database in memory."""
+    query = "select path from duckdb_databases() where database_name = current_database()"
+    [(path,)] = session.execute(query).fetchall()
+    return Path(path) if path else None

@@ -38,7 +38,7 @@ def end_build(session: Session, invocation: Invocation, settings: Settings) -> N
         return
     record_results(session, invocation.results)
     summary += summary_lines(session, invocation)
-    summary += filter(None, [publish(session, invocation, settings)])
+    summary += filter(None, publish(session, invocation, settings))
 
 
 def _empty_stale_marts(session: Session, unbuilt: dict[str, Node]) -> None:

@@ -11,6 +11,8 @@ from stallwise.runtime.progress import log
 from stallwise.runtime.project import Settings
 from stallwise.runtime.spark import require_reachable
 from stallwise.warehouse.dbt_process import is_dry_run
+from stallwise.warehouse.destinations import postgres_destination
+from stallwise.warehouse.downloads import Downloads
 from stallwise.warehouse.invocation import Invocation
 from stallwise.warehouse.ledger import strike_out
 from stallwise.warehouse.loads import protect_real_data
@@ -28,7 +30,8 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
     """Checks the vars, and readies the state for a build with them."""
     if invocation.is_standalone:
         refuse_unknown([*invocation.command_line_vars, *project_var_names(Path(invocation.root_project))])
-    settings = check_settings(yaml.safe_load(invocation.given_vars), Path(invocation.project))
+    given = Downloads.afresh(session, "settings").of_settings(yaml.safe_load(invocation.given_vars))
+    settings = check_settings(given, Path(invocation.project))
     settings |= {"given_vars": invocation.given_vars, "is_check": bool(os.environ.get(CHECK_ONLY_VARIABLE))}
     # `dbt test` runs no Python model, so only the plugin can publish after it.
     if invocation.command == "run" and not has_plugin and publishing_format(settings, invocation) != "none":
@@ -42,6 +45,8 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
     require_stored(session, settings["pinned_runs"])
     if not settings["is_check"] and not is_dry_run():
         require_own_folder(session, invocation, settings)
+        if settings["publish"] == "postgres" and invocation.command == "build":
+            postgres_destination()
         if settings["engine"] == "spark":
             require_reachable(settings["spark_address"])
     resume_build(session, invocation, settings)

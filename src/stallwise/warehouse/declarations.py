@@ -40,6 +40,8 @@ class Setting:
     analysis: str | None = None
     # Whether its values name columns of an input, and so are normalised as headers are.
     names_columns: bool = False
+    # Whether its values may name files other than inputs, which are then fetched if they are in S3.
+    names_files: bool = False
     # Whether it only says how a build is run, and so cannot change what a fit reads.
     is_operational: bool = False
 

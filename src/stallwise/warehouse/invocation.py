@@ -26,6 +26,8 @@ class Node:
     column_descriptions: dict[str, str] | None = None
     # The statement that creates the SQL macro which goes with a mart, in the schema marts.
     stored_macro: str | None = None
+    # For the test unique_key, its columns.
+    key: list[str] | None = None
 
     @property
     def is_mart(self) -> bool:

@@ -3,21 +3,21 @@
 import json
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
-from stallwise.runtime.database import Session, literal, quoted
+from stallwise.runtime.database import Session, database_file, literal, quoted
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
+from stallwise.warehouse.contents import CONTENTS, Contents, parse_contents, why_it_stays
+from stallwise.warehouse.destinations import to_postgres, to_s3
 from stallwise.warehouse.invocation import Invocation, Node
 from stallwise.warehouse.ledger import sound_marts
 
 FILE, PARQUET_FOLDER = "published.duckdb", "published_parquet"
-# What the file holds, which can be read while a reader has a lock on the file itself.
-CONTENTS = "published.json"
 # BI drivers lag behind DuckDB, and cannot open a file in its newest format.
 STORAGE_VERSION = "v1.4.0"
 # Users' refused text stays in the warehouse. The views of the state are always current.
@@ -34,7 +34,7 @@ def publishing_format(settings: Settings, invocation: Invocation) -> str:
 
 def require_own_folder(session: Session, invocation: Invocation, settings: Settings) -> None:
     """Stops a build that would replace what another warehouse or target has published. The demo publishes nothing."""
-    warehouse = _warehouse_file(session)
+    warehouse = database_file(session)
     if not warehouse or publishing_format(settings, invocation) == "none":
         return
     if warehouse.name == FILE:
@@ -46,51 +46,43 @@ def require_own_folder(session: Session, invocation: Invocation, settings: Setti
         )
 
 
-def publish(session: Session, invocation: Invocation, settings: Settings) -> str:
-    """Returns a line for the log, or nothing."""
+def publish(session: Session, invocation: Invocation, settings: Settings) -> Iterator[str]:
+    """Yields a line for the log about each destination. The file comes last, so it stays if another fails."""
     file_format, marts = publishing_format(settings, invocation), invocation.marts
     if file_format == "none" or invocation.command == "run":
-        return ""
+        return
     if not all(result.has_passed for result in invocation.results):
-        return f"Something failed, so {FILE} stays as it was"
-    names, warehouse = sound_marts(session, invocation) - NEVER, _warehouse_file(session)
+        yield f"Something failed, so {FILE} stays as it was"
+        return
+    names, warehouse = sound_marts(session, invocation) - NEVER, database_file(session)
     if not names - ALWAYS or not warehouse:
-        return "No mart in a warehouse file is both built from the latest input and tested, so nothing is published"
+        yield "No mart in a warehouse file is both built from the latest input and tested, so nothing is published"
+        return
     require_own_folder(session, invocation, settings)
 
-    folder, names = warehouse.parent, names | ALWAYS
+    folder, tables = warehouse.parent, sorted(names | ALWAYS)
     [(dataset, is_demo)] = session.sql("select dataset, is_demo from stallwise_state.latest_load").fetchall()
-    if earlier := _read_contents(folder):
-        if is_demo and (not earlier["is_demo"] or _other_owner(warehouse, invocation)):
-            return f"{FILE} holds {earlier['dataset']} from another build, and the demo does not replace it"
-        if lost := sorted(set(earlier["tables"]) & marts.keys() - names):
-            return f"{FILE} stays as it was, until these are built from the latest input and tested: {', '.join(lost)}"
-    contents = {"dataset": dataset, "is_demo": is_demo, "tables": sorted(names)}
+    contents = {"dataset": dataset, "is_demo": is_demo, "tables": tables}
     contents |= {"warehouse": warehouse.name, "schema": invocation.marts_schema}
-    try:
-        _write(session, folder, [marts[name] for name in sorted(names)], contents, file_format == "parquet")
-    except (OSError, duckdb.Error) as error:
-        raise UserError(
-            f"{FILE} could not be written, and stays as it was. Make room or allow writing there, and run `dbt test`. "
-            f"The cause: {error}"
-        ) from None
-    return f"Published {len(names)} tables to {folder / FILE}"
+    why = why_it_stays(FILE, _read_contents(folder), contents, marts)
+    if owner := _other_owner(warehouse, invocation):
+        why = f"{FILE} is published from {owner}, and the demo does not replace it"
+    if why:
+        yield why
+        return
+    with _draft(folder) as draft:
+        files = _write(session, draft, [marts[name] for name in tables], contents, file_format == "parquet")
+        if file_format == "postgres":
+            yield to_postgres(session, invocation, contents)
+        elif file_format == "parquet":
+            yield to_s3(files, invocation, contents)
+        _put_in_place([draft / FILE, *files], draft, folder)
+    yield f"Published {len(tables)} tables to {folder / FILE}"
 
 
-def _warehouse_file(session: Session) -> Path | None:
-    query = "select path from duckdb_databases() where database_name = current_database()"
-    [(path,)] = session.execute(query).fetchall()
-    return Path(path) if path else None
-
-
-def _read_contents(folder: Path) -> dict[str, Any] | None:
-    if not (folder / FILE).exists() or not (folder / CONTENTS).exists():
-        return None
-    with suppress(OSError, ValueError):
-        match contents := json.loads((folder / CONTENTS).read_bytes()):
-            case {"dataset": str(), "is_demo": bool(), "tables": list()}:
-                return contents
-    raise UserError(f"{folder / CONTENTS} is damaged. Delete it, and the next passing build replaces {FILE}.")
+def _read_contents(folder: Path) -> Contents | None:
+    is_there = (folder / FILE).exists() and (folder / CONTENTS).exists()
+    return parse_contents((folder / CONTENTS).read_bytes(), folder / CONTENTS) if is_there else None
 
 
 def _other_owner(warehouse: Path, invocation: Invocation) -> str | None:
@@ -101,26 +93,40 @@ def _other_owner(warehouse: Path, invocation: Invocation) -> str | None:
     return f"the schema {schema} of {name}" if is_other and warehouse.with_name(name).exists() else None
 
 
-def _write(session: Session, folder: Path, marts: list[Node], contents: object, with_parquet: bool) -> None:
+@contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
     draft = folder / ".published_draft"
     shutil.rmtree(draft, ignore_errors=True)
-    (draft / PARQUET_FOLDER).mkdir(parents=True)
     try:
-        _copy_marts(session, draft / FILE, marts)
-        for mart in marts if with_parquet else []:
-            session.execute(
-                f"copy (from {mart.relation}) to {literal(f'{draft / PARQUET_FOLDER / mart.name}.parquet')}"
-            )
-        (draft / CONTENTS).write_text(json.dumps(contents, indent=1), encoding="utf-8")
-        # A reader that wrote to the last file may have left its log, which DuckDB would replay on the new one.
-        (folder / f"{FILE}.wal").unlink(missing_ok=True)
-        for file in [draft / FILE, draft / CONTENTS, *(draft / PARQUET_FOLDER).iterdir()]:
-            with file.open("r+b") as written:
-                os.fsync(written.fileno())
-            (folder / file.relative_to(draft)).parent.mkdir(exist_ok=True)
-            file.replace(folder / file.relative_to(draft))
+        (draft / PARQUET_FOLDER).mkdir(parents=True)
+        yield draft
+    except (OSError, duckdb.Error) as error:
+        raise UserError(
+            f"{FILE} could not be written, and stays as it was. Make room or allow writing there, and run `dbt test`. "
+            f"The cause: {error}"
+        ) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write(session: Session, draft: Path, marts: list[Node], contents: Contents, with_parquet: bool) -> list[Path]:
+    """Returns the files beside the DuckDB one, with the list of contents last."""
+    _copy_marts(session, draft / FILE, marts)
+    files = {mart.relation: draft / PARQUET_FOLDER / f"{mart.name}.parquet" for mart in marts if with_parquet}
+    for relation, file in files.items():
+        session.execute(f"copy (from {relation}) to {literal(str(file))}")
+    (draft / CONTENTS).write_text(json.dumps(contents, indent=1), encoding="utf-8")
+    return [*files.values(), draft / CONTENTS]
+
+
+def _put_in_place(files: list[Path], draft: Path, folder: Path) -> None:
+    # A reader that wrote to the last file may have left its log, which DuckDB would replay on the new one.
+    (folder / f"{FILE}.wal").unlink(missing_ok=True)
+    for file in files:
+        with file.open("r+b") as written:
+            os.fsync(written.fileno())
+        (folder / file.relative_to(draft)).parent.mkdir(exist_ok=True)
+        file.replace(folder / file.relative_to(draft))
 
 
 def _copy_marts(session: Session, file: Path, marts: list[Node]) -> None:

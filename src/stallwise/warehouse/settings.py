@@ -17,7 +17,7 @@ from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
 from stallwise.warehouse.declarations import ARROW_TYPES, declared_settings
 
-INPUT_PLACES = {name: [f"{name}_{place}" for place in ("path", "table", "model")] for name in LAYOUTS}
+INPUT_PLACES = {name: [f"{name}_{place}" for place in ("path", "table", "model", "query")] for name in LAYOUTS}
 NAMING_INPUTS = ["data_dir", *(setting for places in INPUT_PLACES.values() for setting in places)]
 MAX_RATING_STEPS = 200
 
