@@ -48,7 +48,7 @@ def bare_write(folder: Path, before: list[str], mode: str, after: list[str]) -> 
             cursor.execute(statement)
         with open_rows(folder) as warehouse:
             rows = warehouse.table("scores").to_arrow_reader(BATCH_ROWS)
-            cursor.adbc_ingest("scores", rows, mode=mode, db_schema_name="marts")  # type: ignore[arg-type]
+            cursor.adbc_ingest("scores", rows, mode=mode, db_schema_name="marts")
         for statement in after:
             cursor.execute(statement)
         connection.commit()
@@ -111,7 +111,7 @@ def in_process(work: Callable[[Path], None], folder: Path) -> tuple[float, float
         return process.submit(timed, work, folder).result()
 
 
-CASES = {
+CASES: dict[str, tuple[Callable[[Path], None], Callable[[Path], None], bool]] = {
     "In": (read, bare_read, True),
     "Out, with no index": (publish_unindexed, bare_copy, False),
     "Out, with a key and an index": (publish, bare_first, False),
