@@ -68,7 +68,8 @@ def test_a_formula_is_only_arithmetic_on_columns(formula):
 
 
 def test_the_published_paris_figures_hold(project, real_data):
-    settings = {"listings_columns": {"listing_id": "id"}, "keep_placeholder_prices": True, "price_formulas": PARIS}
+    settings = {"listings_columns": {"listing_id": "id"}, "price_formulas": PARIS}
+    settings |= {"price_min": 0, "keep_placeholder_prices": True}
     project.build(
         "path:models/marts/prices/price_regression*",
         data_dir=real_data / "data/paris",

@@ -28,7 +28,7 @@ def fitted(project):
     ("names", "expected"),
     [
         (["listings"], PRICES | {"deals", "similar_listings"}),
-        *slow((["descriptions", "purchases", "comments", "shops"], {"recommendations", "toxicity"})),
+        *slow((["descriptions", "purchases", "comments", "shops"], {"recommendations", "toxicity", "shops"})),
     ],
 )
 def test_some_inputs_build_without_the_others(project, inputs, names, expected):
