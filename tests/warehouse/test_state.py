@@ -14,7 +14,7 @@ from support import FITS, new_context
 
 from stallwise.runtime.errors import UserError
 from stallwise.warehouse.invocation import FILES_NODE, Invocation, Node, Result
-from stallwise.warehouse.ledger import record_results, sound_marts, strike_out
+from stallwise.warehouse.ledger import forget_results, publishable_marts, record_results
 from stallwise.warehouse.model_store import require_stored
 from stallwise.warehouse.state import FORMAT_VERSION, open_state, stored_format
 
@@ -104,14 +104,14 @@ def test_a_mart_is_sound_once_it_and_its_parents_are_built_from_the_latest_input
 
     def is_sound_after(**statuses):
         record_results(session, [Result(node, status, None) for node, status in statuses.items()])
-        return sound_marts(session, invocation) == {"mart"}
+        return publishable_marts(session, invocation) == {"mart"}
 
     assert not is_sound_after(staged="success", mart="success")
     assert is_sound_after(check="warn")
     assert not is_sound_after(staged="success")
     assert not is_sound_after(check="fail")
     assert is_sound_after(check="pass")
-    strike_out(session, ["mart"])
+    forget_results(session, ["mart"])
     assert not is_sound_after()
     assert is_sound_after(mart="success")
     session.execute("insert into stallwise_state.loads values (2, 'first', false, 'tuesday', null)")

@@ -79,14 +79,14 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
         _require_current(analysis, in_use, "Build once without refit: never.")
         return _reused(in_use, "refit is never")
 
-    data, recipe, rival = data_fingerprint(analysis.inputs), _recipe(analysis), None
+    data, recipe, incumbent = data_fingerprint(analysis.inputs), _recipe(analysis), None
     if in_use and in_use.recipe_fingerprint == recipe and settings["refit"] != "always" and not history.was_skipped():
         if in_use.data_fingerprint == data:
             # Whatever changed on the way to these rows made no difference to them.
             return _reused(replace(in_use, lineage_fingerprint=lineage.fingerprint), "nothing changed")
         # The model in use may stay only if it was made in the same way.
         if in_use.lineage_fingerprint == lineage.fingerprint:
-            rival = in_use
+            incumbent = in_use
             if why := _why_to_keep(analysis, history, lineage, in_use):
                 return _reused(in_use, why)
     with step(f"{analysis.name}: reading the rows"):
@@ -107,15 +107,15 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
         trained=trained,
         snapshot=Snapshot.of(lineage.staged, analysis.inputs),
     )
-    if rival and rival.model_run_id:
-        rival_model = history.load_model(rival.model_run_id, analysis.model_type)
-        differences = analysis.loss_differences(rows, rival_model, trained.model)
+    if incumbent and incumbent.model_run_id:
+        incumbent_model = history.load_model(incumbent.model_run_id, analysis.model_type)
+        differences = analysis.loss_differences(rows, incumbent_model, trained.model)
         if differences is not None and _is_clearly_worse(differences):
             reason = (
                 f"the refit is clearly worse on the {len(differences):,} rows that neither model has seen, so the "
-                f"model of run {rival.model_run_id} stays in use"
+                f"model of run {incumbent.model_run_id} stays in use"
             )
-            return replace(run, status="kept", reason=reason, model_run_id=rival.model_run_id)
+            return replace(run, status="kept", reason=reason, model_run_id=incumbent.model_run_id)
     return run
 
 

@@ -7,7 +7,7 @@ from stallwise.warehouse.change_gate import mark_good
 from stallwise.warehouse.dbt_process import is_dry_run
 from stallwise.warehouse.invocation import Invocation, Node
 from stallwise.warehouse.last_words import last_words
-from stallwise.warehouse.ledger import record_results, strike_out
+from stallwise.warehouse.ledger import forget_results, record_results
 from stallwise.warehouse.loads import marts_of_other_datasets, stamp_marts
 from stallwise.warehouse.publish import publish
 from stallwise.warehouse.summary import summary_lines
@@ -33,7 +33,7 @@ def end_build(session: Session, invocation: Invocation, settings: Settings) -> N
             log.info("DuckDB ran out of memory in %s. Raise memory_gb.", node.name)
     summary = last_words().summary
     if is_dry_run():
-        strike_out(session, [node.unique_id for node, _ in ran])
+        forget_results(session, [node.unique_id for node, _ in ran])
         summary.append("--empty and --sample only try the SQL, so nothing was fitted or published")
         return
     record_results(session, invocation.results)

@@ -14,7 +14,7 @@ from stallwise.warehouse.dbt_process import is_dry_run
 from stallwise.warehouse.destinations import postgres_destination
 from stallwise.warehouse.downloads import Downloads
 from stallwise.warehouse.invocation import Invocation
-from stallwise.warehouse.ledger import strike_out
+from stallwise.warehouse.ledger import forget_results
 from stallwise.warehouse.loads import protect_real_data
 from stallwise.warehouse.model_store import require_stored
 from stallwise.warehouse.publish import publishing_format, require_own_folder
@@ -28,8 +28,7 @@ DUCKDB_SHARE, DUCKDB_BYTES_PER_CORE = 0.45, 1_800_000_000
 
 def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> Settings:
     """Checks the vars, and readies the state for a build with them."""
-    if invocation.is_standalone:
-        refuse_unknown([*invocation.command_line_vars, *project_var_names(Path(invocation.root_project))])
+    _refuse_unknown_vars(invocation)
     given = Downloads.afresh(session, "settings").of_settings(yaml.safe_load(invocation.given_vars))
     settings = check_settings(given, Path(invocation.project))
     settings |= {"given_vars": invocation.given_vars, "is_check": bool(os.environ.get(CHECK_ONLY_VARIABLE))}
@@ -55,9 +54,16 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
 
 def resume_build(session: Session, invocation: Invocation, settings: Settings) -> None:
     """What every command needs, also one that skips build_settings and so has the settings of the last build."""
-    strike_out(session, invocation.selected)
+    _refuse_unknown_vars(invocation)
+    forget_results(session, invocation.selected)
     if invocation.command != "test" or invocation.is_standalone:
         _limit_duckdb(session, settings["memory_gb"], invocation.is_standalone)
+
+
+def _refuse_unknown_vars(invocation: Invocation) -> None:
+    """In a host project they may be its own."""
+    if invocation.is_standalone:
+        refuse_unknown([*invocation.command_line_vars, *project_var_names(Path(invocation.root_project))])
 
 
 def _limit_duckdb(session: Session, memory_gb: float | None, is_standalone: bool) -> None:

@@ -10,7 +10,7 @@ from stallwise.warehouse.invocation import FILES_NODE, Invocation, Result
 from stallwise.warehouse.state import state_transaction
 
 
-def strike_out(session: Session, nodes: list[str]) -> None:
+def forget_results(session: Session, nodes: list[str]) -> None:
     """Done before they run, so that one which is killed has no entry."""
     session.execute("delete from stallwise_state.node_results where list_contains(?::varchar[], node)", [nodes])
 
@@ -21,7 +21,7 @@ def record_results(session: Session, results: list[Result]) -> None:
         [(number,)] = state.execute(
             "select coalesce(max(result_number), 0) + 1 from stallwise_state.node_results"
         ).fetchall()
-        strike_out(state, [result.unique_id for result in results])
+        forget_results(state, [result.unique_id for result in results])
         state.register(
             "results", pa.Table.from_pylist(rows, pa.schema({"node": pa.string(), "has_passed": pa.bool_()}))
         )
@@ -32,7 +32,7 @@ def record_results(session: Session, results: list[Result]) -> None:
         )
 
 
-def sound_marts(session: Session, invocation: Invocation) -> set[str]:
+def publishable_marts(session: Session, invocation: Invocation) -> set[str]:
     """Those built from the latest input data, whose tests have passed since, and whose parents are as sound."""
     results = session.execute("""
         select node, result_number, load_number in (

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from stallwise.inputs.discovery import data_folder
 from stallwise.inputs.files import InputFile
 from stallwise.inputs.sources import find_sources
 from stallwise.remote.database import SOURCE, Database
@@ -53,7 +54,7 @@ def _data_dir(settings: Settings) -> Path | None:
         return cached_demo()
     if settings["dataset"] == DEMO:
         raise UserError(f"The dataset name {DEMO} belongs to the demo. Choose another.")
-    return Path(settings["data_dir"]).expanduser().resolve() if settings["data_dir"] else None
+    return data_folder(settings)
 
 
 def protect_real_data(session: Session) -> None:

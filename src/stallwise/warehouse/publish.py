@@ -15,7 +15,7 @@ from stallwise.runtime.project import Settings
 from stallwise.warehouse.contents import CONTENTS, Contents, parse_contents, why_it_stays
 from stallwise.warehouse.destinations import to_postgres, to_s3
 from stallwise.warehouse.invocation import Invocation, Node
-from stallwise.warehouse.ledger import sound_marts
+from stallwise.warehouse.ledger import publishable_marts
 
 FILE, PARQUET_FOLDER = "published.duckdb", "published_parquet"
 # BI drivers lag behind DuckDB, and cannot open a file in its newest format.
@@ -54,7 +54,7 @@ def publish(session: Session, invocation: Invocation, settings: Settings) -> Ite
     if not all(result.has_passed for result in invocation.results):
         yield f"Something failed, so {FILE} stays as it was"
         return
-    names, warehouse = sound_marts(session, invocation) - NEVER, database_file(session)
+    names, warehouse = publishable_marts(session, invocation) - NEVER, database_file(session)
     if not names - ALWAYS or not warehouse:
         yield "No mart in a warehouse file is both built from the latest input and tested, so nothing is published"
         return
