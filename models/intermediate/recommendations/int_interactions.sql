@@ -4,13 +4,13 @@ with events as (
     select
         users.user_number,
         listings.listing_number,
-        pairs.is_liked,
-        pairs.rating_share,
-        epoch(pairs.first_at) as first_at,
+        own.is_liked,
+        own.rating_share,
+        epoch(own.first_at) as first_at,
         users.user_key
-    from {{ ref('stallwise', 'int_user_listings') }} as pairs
-    inner join {{ ref('stallwise', 'int_users') }} as users on pairs.user_id = users.user_id
-    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on pairs.listing_id = listings.listing_id
+    from {{ ref('stallwise', 'int_user_listings') }} as own
+    inner join {{ ref('stallwise', 'int_users') }} as users on own.user_id = users.user_id
+    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on own.listing_id = listings.listing_id
 ),
 
 -- With dates, the latest tenth of the events is held out, unless most share a day.

@@ -11,4 +11,4 @@ inner join
 where
     fresh.is_active
     and pairs.similarity > 0
-    and fresh.listing_number not in (select pairs.listing_number from {{ ref('stallwise', 'int_interactions') }} as pairs)
+    and fresh.listing_number not in (select own.listing_number from {{ ref('stallwise', 'int_interactions') }} as own)
