@@ -26,8 +26,8 @@ sources:
     columns: [name, lineitem_quantity, lineitem_price]
     optional:
       [email, phone, financial_status, created_at, cancelled_at, currency, vendor, lineitem_name, lineitem_sku,
-       lineitem_discount]
-    numbers: [lineitem_quantity, lineitem_price, lineitem_discount]
+       lineitem_discount, subtotal, total, refunded_amount]
+    numbers: [lineitem_quantity, lineitem_price, lineitem_discount, subtotal, total, refunded_amount]
     is_personal: true
   reviews:
     columns: [product_handle, rating]
@@ -96,6 +96,17 @@ inputs:
               )
               inner join titles using (title)
               group by lineitem_name
+          ),
+          -- An order's own discount and a partial refund name no line, so its lines share them.
+          shared as (
+              select
+                  *,
+                  as_number(lineitem_price) * as_number(lineitem_quantity) - coalesce(as_number(lineitem_discount), 0)
+                      as line_amount,
+                  least(max(as_number(subtotal)) over own / nullif(sum(line_amount) over own, 0), 1) as paid_share,
+                  max(as_number(refunded_amount) / nullif(as_number(total), 0)) over own as refunded_share
+              from orders
+              window own as (partition by file, coalesce(name, line::varchar))
           )
       select
           line,
@@ -106,16 +117,14 @@ inputs:
           coalesce(created_at, max(created_at) over own) as purchased_at,
           lineitem_quantity as quantity,
           lineitem_price as unit_price,
-          round(
-              as_number(lineitem_price) * as_number(lineitem_quantity) - coalesce(as_number(lineitem_discount), 0), 6
-          ) as amount,
+          round(line_amount * paid_share * if(refunded_share < 1, 1 - refunded_share, 1), 6) as amount,
           max(currency) over own as currency,
           case
               when max(cancelled_at) over own is not null or lower(max(financial_status) over own) = 'expired'
                   then 'cancelled'
               else max(financial_status) over own
           end as status
-      from orders
+      from shared
       left join skus on ltrim(lineitem_sku, '''') = skus.sku
       left join names using (lineitem_name)
       window own as (partition by coalesce(name, line::varchar))

@@ -76,6 +76,19 @@ def test_shopify(tmp_path, layout):
         assert not any(personal in everything for personal in ("@", "Roe", "Poe", "Doe", " St"))
 
 
+def test_shopifys_lines_share_their_orders_discount_and_partial_refund(tmp_path):
+    orders = """\
+Name,Financial Status,Subtotal,Total,Refunded Amount,Lineitem quantity,Lineitem price,Lineitem sku
+#1,paid,36.00,41.00,0.00,1,10.00,a
+#1,,,,,2,15.00,b
+#2,partially_refunded,40.00,50.00,25.00,1,40.00,c
+#3,paid,,,,1,7.00,d
+"""
+    write_files(tmp_path, {"orders.csv": orders})
+    found = loaded(tmp_path, "shopify", "purchases", "listing_id, amount::double")
+    assert sorted(found) == [("a", 9), ("b", 27), ("c", 20), ("d", 7)]
+
+
 def test_an_order_in_two_exports_counts_once_as_the_later_has_it(tmp_path):
     header = "Name,Financial Status,Lineitem quantity,Lineitem price,Lineitem sku\n"
     files = {"orders_1.csv": "#1,paid,1,5,a\n#2,paid,1,6,b\n", "orders_2.csv": "#2,refunded,1,6,b\n#3,paid,1,7,c\n"}
