@@ -11,7 +11,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from raw_rows import TYPED, read, read_files
+from raw_rows import TYPED, read, read_files, read_folder
 from support import settings_with
 
 from stallwise.inputs import archives
@@ -224,7 +224,7 @@ def test_lists_become_text_or_paths_and_objects_attributes(tmp_path, name):
     [
         ("listings.zip", ["1.csv", "2.parquet", "README.txt"], False),
         ("export.zip", ["shop/listings.parquet", "shop/notes.txt", "__MACOSX/shop/listings.csv"], False),
-        ("export.zip", ["listings.csv", "../listings.tsv"], True),
+        ("export.zip", ["listings.csv", "../notes.tsv"], True),
     ],
 )
 def test_an_archive_of_several_files_is_read_like_a_folder(tmp_path, archive, members, is_data_dir):
@@ -233,3 +233,12 @@ def test_an_archive_of_several_files_is_read_like_a_folder(tmp_path, archive, me
             content.writestr(name, FRAME.to_parquet() if name.endswith("parquet") else CLEAN)
     files = find_files(tmp_path / archive if is_data_dir else tmp_path, settings_with(), set())
     assert read_files(files, "listings", TYPED, settings_with()) == ROWS * (2 if archive == "listings.zip" else 1)
+
+
+@pytest.mark.parametrize("member", ["../data/listings.csv", "./listings.csv", "/listings.csv"])
+@pytest.mark.parametrize("name", ["listings.csv.zip", "export.zip"])
+def test_a_zip_is_read_wherever_its_file_was_when_it_was_packed(tmp_path, name, member):
+    with zipfile.ZipFile(tmp_path / name, "w") as archive:
+        archive.writestr(member, "listing_id\na\n")
+    assert read_folder(tmp_path, "listings", "listing_id") == [("a",)]
+    assert [path.name for path in tmp_path.iterdir()] == [name]

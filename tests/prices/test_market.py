@@ -72,7 +72,7 @@ def test_suggestions_do_not_depend_on_the_unit(project):
     listings, _, prices, _ = marketplace(2, 400)
     found = []
     for unit in (1, 1e-4):
-        project.write(listings=listings.assign(price=prices * unit)).build("price_suggestions", refit="always")
+        project.write(listings=listings.assign(price=prices * unit)).build("price_suggestions", accept_changes=True)
         found.append(project.mart("price_suggestions")[["suggested_price", "price_low", "price_high"]] / unit)
     assert np.log(found[1] / found[0]).abs().mean().max() < 0.01
 

@@ -16,19 +16,22 @@ def is_archive(path: Path) -> bool:
 
 
 def zip_members(path: Path) -> list[str]:
+    """Its files, less the hidden ones."""
     with zipfile.ZipFile(path) as archive:
-        names = archive.namelist()
-    # Their names must not lead out of the archive, or be changed by being taken for paths.
-    return [
-        name
-        for name in names
-        if Path(name).as_posix() == name
-        and not any(part.startswith((".", "__MACOSX", "/")) for part in Path(name).parts)
-    ]
+        names = [member.filename for member in archive.infolist() if not member.is_dir()]
+    return [name for name in names if not any(part.startswith((".", "__MACOSX")) for part in _inside(name).parts)]
+
+
+def _inside(member: str) -> Path:
+    """A member's name may start at the root or climb out, as `../data/a.csv` does, but its path stays inside."""
+    return Path(*(part for part in member.split("/") if part not in ("", ".", "..")))
 
 
 def files_within(archive: Path) -> list[Path]:
-    return sorted(archive / name for name in zip_members(archive))
+    files = sorted(archive / _inside(name) for name in zip_members(archive))
+    if len(set(files)) < len(files):
+        raise UserError(f"{archive.name} holds two files of one name. Unpack it, and keep one.")
+    return files
 
 
 def archive_of(path: Path) -> Path | None:
@@ -38,8 +41,9 @@ def archive_of(path: Path) -> Path | None:
 def open_file(path: Path) -> IO[bytes]:
     if not (parent := archive_of(path)):
         return path.open("rb")
+    name = next(name for name in zip_members(parent) if parent / _inside(name) == path)
     with zipfile.ZipFile(parent) as archive:
-        member = archive.getinfo(path.relative_to(parent).as_posix())
+        member = archive.getinfo(name)
         refuse_if_overpacked(parent, member.file_size)
         if member.flag_bits & 1:
             raise UserError(f"{parent.name} has a password. Unpack it first.")

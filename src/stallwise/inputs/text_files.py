@@ -8,7 +8,7 @@ from typing import IO, Any
 import chardet
 import pyarrow as pa
 
-from stallwise.inputs.archives import open_file, refuse_if_overpacked, zip_members
+from stallwise.inputs.archives import files_within, open_file, refuse_if_overpacked
 from stallwise.inputs.discovery import COMPRESSIONS
 from stallwise.runtime.errors import UserError
 
@@ -79,7 +79,7 @@ def open_text_file(path: Path) -> IO[bytes]:
     compression = COMPRESSIONS.get(path.suffix.lower())
     if compression != "zip":
         return pa.input_stream(str(path), compression=compression)
-    members = zip_members(path)
+    members = files_within(path)
     if len(members) != 1:
         raise UserError(f"{path.name} is no zip of one file. Unpack it first.")
-    return open_file(path / members[0])
+    return open_file(members[0])
