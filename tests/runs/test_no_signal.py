@@ -77,3 +77,13 @@ def test_shops_whose_buyers_hardly_ever_use_a_second_one_get_no_segments(project
     project.write(purchases=pd.DataFrame({"user_id": users, "shop_id": shops})).build("shop_segments")
     assert "no better than" in project.runs()["shops"][1]
     assert project.mart("shop_segments").empty
+
+
+def test_shops_with_a_faint_but_real_signal_get_their_neighbors(project):
+    random, count = np.random.default_rng(0), 50_000
+    users, shops = random.integers(2500, size=count), random.integers(200, size=count)
+    # Ten groups, and a buyer now and then goes to a shop of their own group on purpose.
+    shops = np.where(random.random(count) < 0.15, shops // 10 * 10 + users % 10, shops)
+    project.write(purchases=pd.DataFrame({"user_id": users, "shop_id": shops})).build("shop_neighbors")
+    found = project.mart("shop_neighbors")
+    assert (found.shop_id.astype(int) % 10 == found.neighbor_shop_id.astype(int) % 10).mean() > 0.2

@@ -23,13 +23,14 @@ def gain_on_largest_shops(neighbors: Integers, seen: Buyers, hidden: Buyers) -> 
     count = min(neighbors.shape[1], shop_count // 4)
     if count < 2:
         return None
-    # With a buyer's number of shops held fixed, unrelated shops correlate at -1 / (shops - 1) on average. Neighbors
-    # must correlate positively or, among so few shops that this asks too much, usefully above that.
-    least = min(USEFUL_CORRELATION - 1 / (shop_count - 1), 0)
+    # With a buyer's number of shops held fixed, unrelated shops correlate at -1 / (shops - 1) on average, and small
+    # ones nearer to zero. So neighbors that do not even correlate positively must be usefully above that average.
+    correlation, unrelated = buyer_correlation(neighbors[:, :count], hidden), -1 / (shop_count - 1)
+    least = unrelated if correlation > 0 else min(unrelated + USEFUL_CORRELATION, 0)
     reference = max(buyer_correlation(largest_other_shops(seen)[:, :count], hidden), least)
     # Each correlation of unrelated shops has the variance 1 / buyers, and a pair may be counted both ways.
     standard_error = np.sqrt(2 / (hidden.visits.shape[0] * shop_count * count))
-    return Gain(buyer_correlation(neighbors[:, :count], hidden) - reference, standard_error, USEFUL_CORRELATION)
+    return Gain(correlation - reference, standard_error, USEFUL_CORRELATION)
 
 
 def buyer_correlation(neighbors: Integers, hidden: Buyers) -> float:
