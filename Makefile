@@ -12,7 +12,7 @@ test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 test-unit: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow and not dbt'
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow and not dbt' --ignore tests/remote
 
 test-all: lint browser spark
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
