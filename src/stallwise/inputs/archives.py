@@ -41,9 +41,8 @@ def archive_of(path: Path) -> Path | None:
 def open_file(path: Path) -> IO[bytes]:
     if not (parent := archive_of(path)):
         return path.open("rb")
-    name = next(name for name in zip_members(parent) if parent / _inside(name) == path)
     with zipfile.ZipFile(parent) as archive:
-        member = archive.getinfo(name)
+        member = next(each for each in archive.infolist() if parent / _inside(each.filename) == path)
         refuse_if_overpacked(parent, member.file_size)
         if member.flag_bits & 1:
             raise UserError(f"{parent.name} has a password. Unpack it first.")

@@ -27,6 +27,16 @@ class Scorer(Step, ABC, Generic[ModelType]):
         return stream(self.context.session, rows, self.context.memory.batch_rows(ample_rows))
 
 
+class StoredTable(Scorer[ModelType]):
+    """Publishes a table that the fit has made already."""
+
+    # The model's field that holds it.
+    field_name: ClassVar[str]
+
+    def results(self, model: ModelType) -> list[pa.Table]:
+        return [getattr(model, self.field_name)]
+
+
 def columns(**types: str) -> pa.Schema:
     """`columns(string="a b", float64="c")` is a schema of a and b as text and c as a number."""
     return pa.schema({name: pa.type_for_alias(kind) for kind, names in types.items() for name in names.split()})

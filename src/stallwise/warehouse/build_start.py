@@ -48,13 +48,17 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
             postgres_destination()
         if settings["engine"] == "spark":
             require_reachable(settings["spark_address"])
-    resume_build(session, invocation, settings)
+    _prepare_session(session, invocation, settings)
     return settings
 
 
 def resume_build(session: Session, invocation: Invocation, settings: Settings) -> None:
-    """What every command needs, also one that skips build_settings and so has the settings of the last build."""
+    """For a command that skips build_settings, and so has the settings of the last build."""
     _refuse_unknown_vars(invocation)
+    _prepare_session(session, invocation, settings)
+
+
+def _prepare_session(session: Session, invocation: Invocation, settings: Settings) -> None:
     forget_results(session, invocation.selected)
     if invocation.command != "test" or invocation.is_standalone:
         _limit_duckdb(session, settings["memory_gb"], invocation.is_standalone)

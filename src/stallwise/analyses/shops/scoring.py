@@ -7,24 +7,20 @@ from stallwise.analyses.shops import segments
 from stallwise.analyses.shops.analysis import ShopMap
 from stallwise.analyses.shops.neighbors import LINKS
 from stallwise.numerics.arrays import Integers, positions
-from stallwise.runs.scorer import Scorer, columns
+from stallwise.runs.scorer import Scorer, StoredTable, columns
 from stallwise.runtime.database import Relation
 
 
-class ShopLinks(Scorer[ShopMap]):
+class ShopLinks(StoredTable[ShopMap]):
     model_type = ShopMap
     schema = LINKS
-
-    def results(self, model: ShopMap) -> list[pa.Table]:
-        return [model.links]
+    field_name = "links"
 
 
-class SegmentCurve(Scorer[ShopMap]):
+class SegmentCurve(StoredTable[ShopMap]):
     model_type = ShopMap
     schema = segments.CURVE
-
-    def results(self, model: ShopMap) -> list[pa.Table]:
-        return [model.curve]
+    field_name = "curve"
 
 
 class ShopSegments(Scorer[ShopMap]):

@@ -10,7 +10,7 @@ from scipy.special import expit
 from stallwise.analyses.toxicity.bert import Bert
 from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, ToxicityModel, TrainedToxicity
 from stallwise.numerics.arrays import Floats
-from stallwise.runs.scorer import Scorer, columns
+from stallwise.runs.scorer import Scorer, StoredTable, columns
 from stallwise.runtime.database import Relation
 from stallwise.text.language import may_be_english
 from stallwise.text.pretrained import cached_vectors
@@ -73,25 +73,19 @@ def _by_label(comments: pa.Table, labels: pa.Table, probabilities: Floats) -> pa
     )
 
 
-class LabelSummaries(Scorer[ToxicityModel]):
+class LabelSummaries(StoredTable[ToxicityModel]):
     model_type = ToxicityModel
     schema = LABELS
-
-    def results(self, model: ToxicityModel) -> list[pa.Table]:
-        return [model.labels]
+    field_name = "labels"
 
 
-class PrecisionRecallCurves(Scorer[ToxicityModel]):
+class PrecisionRecallCurves(StoredTable[ToxicityModel]):
     model_type = ToxicityModel
     schema = CURVES
-
-    def results(self, model: ToxicityModel) -> list[pa.Table]:
-        return [model.curves]
+    field_name = "curves"
 
 
-class TrainingLosses(Scorer[ToxicityModel]):
+class TrainingLosses(StoredTable[ToxicityModel]):
     model_type = ToxicityModel
     schema = LOSSES
-
-    def results(self, model: ToxicityModel) -> list[pa.Table]:
-        return [model.losses]
+    field_name = "losses"

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 from stallwise.analyses.prices.regressions.analysis import Regressions
 from stallwise.analyses.prices.regressions.least_squares import FITS, TERMS
 from stallwise.numerics.arrays import positions
-from stallwise.runs.scorer import Scorer, columns
+from stallwise.runs.scorer import Scorer, StoredTable, columns
 
 
 class RegressionTerms(Scorer[Regressions]):
@@ -21,17 +21,13 @@ class RegressionTerms(Scorer[Regressions]):
         return [model.terms.append_column("t_value", pa.array(critical_values))]
 
 
-class RegressionFits(Scorer[Regressions]):
+class RegressionFits(StoredTable[Regressions]):
     model_type = Regressions
     schema = FITS
-
-    def results(self, model: Regressions) -> list[pa.Table]:
-        return [model.fits]
+    field_name = "fits"
 
 
-class RegressionChecks(Scorer[Regressions]):
+class RegressionChecks(StoredTable[Regressions]):
     model_type = Regressions
     schema = columns(string="formula", float64="log_price observed_density fitted_density simulated_density")
-
-    def results(self, model: Regressions) -> list[pa.Table]:
-        return [model.checks]
+    field_name = "checks"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from stallwise.analyses.similar_listings.topics.analysis import TOPICS, TopicModel, likeliest_topics
 from stallwise.analyses.similar_listings.topics.cues import subjects
-from stallwise.runs.scorer import Scorer, columns
+from stallwise.runs.scorer import Scorer, StoredTable, columns
 from stallwise.runtime.database import Relation
 from stallwise.text.tfidf import word_counts
 from stallwise.text.tokens import tokenize
@@ -59,9 +59,7 @@ class JudgedSentences(Scorer[TopicModel]):
         return self.context.engine.map(task, self.batches(self.sentences, BATCH_ROWS))
 
 
-class TopicWords(Scorer[TopicModel]):
+class TopicWords(StoredTable[TopicModel]):
     model_type = TopicModel
     schema = TOPICS
-
-    def results(self, model: TopicModel) -> list[pa.Table]:
-        return [model.topics]
+    field_name = "topics"
