@@ -134,7 +134,7 @@ def test_the_other_side_of_each_choice_by_size_works_on_small_data(warehouse, no
         result = train(analysis, rows, other)
         assert not analysis.metrics or gain_on_baseline(analysis, result) > 0
         for name, table in warehouse.scores(node, result.model):
-            assert len(table) >= 0.1 * len(warehouse.table(name))
+            assert len(table) >= 0.5 * len(warehouse.table(name))
 
 
 @every_fit
