@@ -16,5 +16,5 @@ from {{ ref('stallwise', 'recommendations') }} as lists
 left join had on lists.user_id = had.user_id and lists.listing_id = had.listing_id
 left join {{ ref('stallwise', 'stg_listings') }} as listings on lists.listing_id = listings.listing_id
 where
-    had.user_id is not null
+    (had.user_id is not null) != (lists.source = 'buy_again')
     or (listings.is_active is not true and exists (select 1 from {{ ref('stallwise', 'stg_listings') }}))

@@ -36,6 +36,9 @@ models:
       - name: purchases_path
         data_type: varchar
         description: A file, folder or glob of purchases, used in place of those in `data_dir`.
+      - name: events_path
+        data_type: varchar
+        description: A file, folder or glob of events, used in place of those in `data_dir`.
       - name: comments_path
         data_type: varchar
         description: A file, folder or glob of comments, used in place of those in `data_dir`.
@@ -54,6 +57,9 @@ models:
       - name: purchases_table
         data_type: varchar
         description: A table or view of purchases in the warehouse, as `schema.name`, used in place of files.
+      - name: events_table
+        data_type: varchar
+        description: A table or view of events in the warehouse, as `schema.name`, used in place of files.
       - name: comments_table
         data_type: varchar
         description: A table or view of comments in the warehouse, as `schema.name`, used in place of files.
@@ -72,6 +78,9 @@ models:
       - name: purchases_model
         data_type: varchar
         description: A dbt model of purchases, which is built first and used in place of files.
+      - name: events_model
+        data_type: varchar
+        description: A dbt model of events, which is built first and used in place of files.
       - name: comments_model
         data_type: varchar
         description: A dbt model of comments, which is built first and used in place of files.
@@ -90,6 +99,9 @@ models:
       - name: purchases_query
         data_type: varchar
         description: SQL that gives the purchases from the database in `STALLWISE_SOURCE`, used in place of files.
+      - name: events_query
+        data_type: varchar
+        description: SQL that gives the events from the database in `STALLWISE_SOURCE`, used in place of files.
       - name: comments_query
         data_type: varchar
         description: SQL that gives the comments from the database in `STALLWISE_SOURCE`, used in place of files.
@@ -108,6 +120,9 @@ models:
       - name: purchases_columns
         data_type: map(varchar, varchar)
         description: Stallwise's column names for purchases, each mapped to yours.
+      - name: events_columns
+        data_type: map(varchar, varchar)
+        description: Stallwise's column names for events, each mapped to yours.
       - name: comments_columns
         data_type: map(varchar, varchar)
         description: Stallwise's column names for comments, each mapped to yours.
@@ -339,6 +354,14 @@ models:
         config: {meta: {analysis: toxicity, default: auto, choices: [auto, none, blend, linear, lstm, pretrained]}}
 
       # Recommendations
+      - name: list_length
+        data_type: integer
+        description: The places in each list of recommendations.
+        config: {meta: {analysis: recommendations, is_operational: true, default: 10, min: 1, max: 100}}
+      - name: repeat_purchases
+        data_type: varchar
+        description: Whether a list may hold what its user has bought. With `auto`, it may where people do buy again.
+        config: {meta: {analysis: recommendations, default: auto, choices: [auto, never]}}
       - name: recommendations_min_user_events
         data_type: integer
         description: Users with fewer listings are not learned from. They still get a list.

@@ -7,6 +7,8 @@ seeds:
     # Otherwise dbt keeps the columns that the table had, and fails on a file with one more.
     config: {full_refresh: true}
     description: One row, with the limits beyond which a sampler has not converged.
+  - name: never_recommend
+    description: Listings to keep out of all recommendations, by id or by their whole title in any letter case.
   - name: boilerplate_cues
     description: Words that mark a sentence as policy, by subject. One that ends in * starts a word.
   - name: boilerplate_overrides

@@ -34,6 +34,10 @@
             },
             'required': [['shop_id', 'listing_id']],
         },
+        'events': {
+            'columns': {'user_id': 'id', 'listing_id': 'id', 'event_type': 'text', 'occurred_at': 'timestamp'},
+            'required': [['user_id'], ['listing_id']],
+        },
         'comments': {
             'columns': {
                 'comment_id': 'id', 'text': 'text', 'listing_id': 'id', 'user_id': 'id', 'posted_at': 'timestamp',

@@ -4,6 +4,8 @@ with ids as (
     select listing_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
     select listing_id from {{ ref('stallwise', 'int_order_ledger') }}
+    union distinct
+    select listing_id from {{ ref('stallwise', 'stg_events') }}
 )
 
 select

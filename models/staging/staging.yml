@@ -22,6 +22,9 @@ models:
   - name: stg_reversals
     description: One row for each refund, which is a negative line, and for each cancelled line.
 
+  - name: stg_events
+    description: One row for each view, cart or other event of a user on a listing. The type is in lower case.
+
   - name: stg_comments
     description: >-
       One row for each comment, without HTML. The map `labels` holds its toxicity labels, null where unknown.
@@ -37,6 +40,9 @@ models:
 
   - name: stg_quality_thresholds
     description: The seed quality_thresholds, read from its file.
+
+  - name: stg_never_recommend
+    description: The seed never_recommend, read from its file.
 
   - name: stg_boilerplate_cues
     description: The seed boilerplate_cues, read from its file.

@@ -24,6 +24,9 @@ models:
     description: One row for each row of the purchases files, as text, with its file and line.
     config: *reading
 
+  - name: raw_events
+    description: One row for each row of the events files, as text, with its file and line.
+
   - name: raw_comments
     description: One row for each row of the comments files, as text, with its file and line.
     config: *reading

@@ -11,3 +11,6 @@ models:
 
   - name: scored_related_listings
     description: One row for each listing and rank, by listing number. The best sellers have the number -1.
+
+  - name: scored_bought_together
+    description: One row for each listing and rank, by listing number.

@@ -11,12 +11,5 @@ def model(dbt: Any, session: Session) -> Scores:
     interactions = dbt.ref("stallwise", "int_interactions")
     listings = dbt.ref("stallwise", "int_recommendable_listings")
     users = dbt.ref("stallwise", "int_users")
-    new_listing_links = dbt.ref("stallwise", "int_new_listing_links")
     context = open_context(session, settings)
-    return score(
-        dbt.this,
-        run,
-        UserLists(
-            context, interactions=interactions, listings=listings, users=users, new_listing_links=new_listing_links
-        ),
-    )
+    return score(dbt.this, run, UserLists(context, interactions=interactions, listings=listings, users=users))

@@ -5,7 +5,7 @@ import pytest
 
 from stallwise.cli.commands import main
 
-INPUTS = ("listings", "descriptions", "ratings", "purchases", "comments", "shops")
+INPUTS = ("listings", "descriptions", "ratings", "purchases", "events", "comments", "shops")
 
 
 def generate(folder, *options):
@@ -63,7 +63,7 @@ def test_a_seed_fixes_the_data_and_options_set_its_size(tmp_path):
     assert all(first[name].equals(again[name]) for name in INPUTS)
     assert not first["listings"].equals(generate(tmp_path / "c", *options, "--seed", "1")["listings"])
     first["purchases"] = first["purchases"].query("status != 'refunded'")
-    assert [len(first[name]) for name in INPUTS] == [123, 123, 750, 2000, 150, 10]
+    assert [len(first[name]) for name in INPUTS if name != "events"] == [123, 123, 750, 2000, 150, 10]
 
 
 @pytest.mark.parametrize("seed", range(8))

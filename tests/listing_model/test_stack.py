@@ -102,5 +102,5 @@ def test_openmp_is_fetched_where_the_system_lacks_it(monkeypatch):
         loaded.append(Path(name))
 
     monkeypatch.setattr(openmp, "ctypes", SimpleNamespace(CDLL=load))
-    openmp.load_openmp()
+    openmp.lightgbm()
     assert [path.is_file() for path in loaded] == [True] * (sys.platform == "linux")

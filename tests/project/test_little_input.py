@@ -6,7 +6,7 @@ from support import FITS, RESULTS, slow
 
 from stallwise.cli.commands import main
 
-INPUTS = ("listings", "descriptions", "ratings", "purchases", "comments", "shops")
+INPUTS = ("listings", "descriptions", "ratings", "purchases", "events", "comments", "shops")
 PRICES = {"prices", "prices.suggestions", "prices.regressions"}
 
 

@@ -1,4 +1,11 @@
 recommendations:
-  version: 2
-  layout: "6e8badcee2b2a2a4"
-  other_plan: {head_sizes: {linear: 100}, refits_on_all_events: false, longest_history: 15, evaluated_users: 60}
+  version: 3
+  layout: "1166d473a748bfe1"
+  other_plan:
+    neighborhood_size: 100
+    link_count: 40
+    spectrum_rank: 16
+    longest_history: 15
+    is_frugal: true
+    most_trials: 200
+    neural_listings: 100

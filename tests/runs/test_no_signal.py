@@ -60,7 +60,10 @@ def test_with_enough_rows_of_noise_the_predictions_are_withheld_and_the_descript
     assert [fit for fit in FITS if "no better than" not in (runs[fit][1] or "")] == []
     assert [table for table in PREDICTIONS if not project.mart(table).empty] == []
     assert [table for table in described if project.mart(table).empty] == []
-    assert set(project.mart("recommendations").source) - {"similar_listing"} == {"popularity"}
+    assert project.rows("select distinct source, score < 0 from marts.recommendations order by source") == [
+        ("buy_again", True),
+        ("popularity", True),
+    ]
 
 
 def test_with_too_few_rows_to_tell_they_are_published_with_a_note(project):

@@ -1,55 +1,77 @@
-{% set most_users = 6000 %}
-
-with events as (
-    select
-        users.user_number,
-        listings.listing_number,
-        own.is_liked,
-        own.rating_share,
-        epoch(own.first_at) as first_at,
-        users.user_key
-    from {{ ref('stallwise', 'int_user_listings') }} as own
-    inner join {{ ref('stallwise', 'int_users') }} as users on own.user_id = users.user_id
-    inner join {{ ref('stallwise', 'int_recommendable_listings') }} as listings on own.listing_id = listings.listing_id
+with settings as (
+    select time_zone from {{ ref('stallwise', 'build_settings') }}
 ),
 
--- With dates, the latest tenth of the events is held out, unless most share a day.
-dates as (
+own as (
+    select * from {{ ref('stallwise', 'int_user_listings') }}
+),
+
+-- Without a date, each order is an occasion of its own, and without an order each line is.
+sales as (
     select
+        ledger.user_id,
+        ledger.listing_id,
+        ({{ local_time('ledger.purchased_at', 'settings.time_zone') }})::date as happened_on,
+        case when happened_on is null then count(distinct ledger.order_id) + count(*) - count(ledger.order_id) else 1 end
+            as occasion_count
+    from {{ ref('stallwise', 'int_order_ledger') }} as ledger
+    cross join settings
+    where ledger.kind = 'sale'
+    group by ledger.user_id, ledger.listing_id, happened_on
+),
+
+-- The rating of a purchase is part of that purchase.
+choices as (
+    select
+        own.user_id,
+        own.listing_id,
         case
-            when count(first_at) > 0.9 * count(*) and quantile_disc(first_at, 0.9) < max(first_at)
-                then quantile_disc(first_at, 0.9)
-        end as last_seen_at
-    from events
+            when sales.user_id is not null then sales.happened_on
+            else ({{ local_time('own.first_at', 'settings.time_zone') }})::date
+        end as happened_on,
+        case when sales.user_id is null and own.rating_share is not null then 'rated' else 'bought' end as action,
+        own.is_liked::float as weight,
+        own.rating_share,
+        true as is_choice,
+        unnest(range(coalesce(sales.occasion_count, 1))) as occasion
+    from own
+    cross join settings
+    left join sales on own.user_id = sales.user_id and own.listing_id = sales.listing_id
 ),
 
--- Without, a fifth of the events of some users are: at most ten of each.
-tried_users as (
+views as (
     select
-        user_number,
-        least(0.2, 10 / count(*)) as share
-    from events
-    group by user_number, user_key
-    having count(*) >= 3
-    order by user_key
-    limit {{ most_users }}
+        events.user_id,
+        events.listing_id,
+        ({{ local_time('events.occurred_at', 'settings.time_zone') }})::date as happened_on,
+        'viewed' as action,
+        max(weights.weight * coalesce(own.is_liked, true)::integer)::float as weight,
+        -- With no purchases or ratings to lead to, the events themselves are what is predicted.
+        not exists (select 1 from own) as is_choice
+    from {{ ref('stallwise', 'stg_events') }} as events
+    cross join settings
+    inner join {{ ref('stallwise', 'int_event_weights') }} as weights on events.event_type = weights.event_type
+    left join own on events.user_id = own.user_id and events.listing_id = own.listing_id
+    group by events.user_id, events.listing_id, happened_on
+),
+
+everything as (
+    select * exclude (occasion) from choices
+    union all by name
+    select * from views
 )
 
 select
-    events.* exclude (user_key),
-    case
-        when
-            not coalesce(case
-                when dates.last_seen_at is not null then events.first_at > dates.last_seen_at
-                when tried_users.share is not null
-                    then
-                        {{ stable_hash("events.user_key || ':' || events.listing_number") }} % 1000
-                        < 1000 * tried_users.share
-            end, false)
-            then 'train'
-        when events.user_key % 3 = 0 then 'test'
-        else 'validation'
-    end::enum('train', 'validation', 'test') as split
-from events
-cross join dates
-left join tried_users on events.user_number = tried_users.user_number
+    users.user_number,
+    listings.listing_number,
+    {{ day_number('everything.happened_on') }} as day_number,
+    (list_position({{ recommendation_actions() }}, everything.action) - 1)::tinyint as action_number,
+    everything.weight,
+    everything.rating_share,
+    everything.is_choice
+from everything
+inner join {{ ref('stallwise', 'int_users') }} as users on everything.user_id = users.user_id
+inner join
+    {{ ref('stallwise', 'int_recommendable_listings') }} as listings
+    on everything.listing_id = listings.listing_id
+where not listings.is_barred

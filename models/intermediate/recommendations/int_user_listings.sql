@@ -30,7 +30,8 @@ select
     coalesce(max(events.rating) >= any_value(scale.rating_min + scale.rating_max) / 2, not is_returned) as is_liked,
     ((max(events.rating) - any_value(scale.rating_min)) / any_value(scale.rating_max - scale.rating_min))::float
         as rating_share,
-    min(events.happened_at) as first_at
+    min(events.happened_at) as first_at,
+    max(events.happened_at) as last_at
 from events
 cross join {{ ref('stallwise', 'rating_scale') }} as scale
 where events.user_id is not null and events.listing_id is not null

@@ -3,6 +3,8 @@ with ids as (
     select user_id from {{ ref('stallwise', 'stg_ratings') }}
     union distinct
     select user_id from {{ ref('stallwise', 'int_order_ledger') }}
+    union distinct
+    select user_id from {{ ref('stallwise', 'stg_events') }}
 )
 
 select

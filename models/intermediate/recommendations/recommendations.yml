@@ -3,16 +3,19 @@ models:
     description: One row for each user and listing that they bought or rated, and whether they like it.
 
   - name: int_users
-    description: One row for each user in ratings or purchases, numbered from 0.
+    description: One row for each user in ratings, purchases or events, numbered from 0.
 
   - name: int_recommendable_listings
-    description: One row for each listing in listings, ratings or purchases, numbered from 0.
+    description: One row for each listing in any input, numbered from 0, with whether it may be recommended.
 
   - name: int_interactions
-    description: int_user_listings by number, with the held-out split.
+    description: One row for each user, listing, day and action, by number, with how much it speaks for the listing.
 
-  - name: int_new_listing_links
-    description: One row for each active listing that nobody has, and each listing similar to it.
+  - name: int_event_weights
+    description: One row for each type of event, with how often it leads to a like.
+
+  - name: int_order_listings
+    description: One row for each order, with the numbers of its listings.
 
 unit_tests:
   - name: a_low_rating_is_no_endorsement

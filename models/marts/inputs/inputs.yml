@@ -19,7 +19,7 @@ models:
     columns:
       - name: input
         data_type: varchar
-        description: listings, descriptions, ratings, purchases, comments or shops.
+        description: listings, descriptions, ratings, purchases, events, comments or shops.
       - name: file
         data_type: varchar
         description: The file, relative to `data_dir` where it lies within it.
@@ -70,7 +70,7 @@ models:
     columns:
       - name: input
         data_type: varchar
-        description: listings, descriptions, ratings, purchases, comments or shops.
+        description: listings, descriptions, ratings, purchases, events, comments or shops.
       - name: file
         data_type: varchar
         description: The file, relative to `data_dir` where it lies within it.

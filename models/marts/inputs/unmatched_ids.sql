@@ -2,11 +2,13 @@
     ('descriptions', 'listing_id', 'listings'),
     ('ratings', 'listing_id', 'listings'),
     ('purchases', 'listing_id', 'listings'),
+    ('events', 'listing_id', 'listings'),
     ('comments', 'listing_id', 'listings'),
     ('listings', 'shop_id', 'shops'),
     ('ratings', 'shop_id', 'listings'),
     ('purchases', 'shop_id', 'listings'),
     ('ratings', 'user_id', 'purchases'),
+    ('events', 'user_id', 'purchases'),
 ] -%}
 {%- set loosely = "regexp_replace(lower(nfc_normalize(id)), '^[''0]+|[.]0$|[ ]', '', 'g')" -%}
 
@@ -52,7 +54,7 @@
         left join spellings on lacking.loose_id = spellings.loose_id
         having
             count(spellings.id) > 0
-            -- Those who rate need not be those who buy.
+            -- Those who rate or look need not be those who buy.
             {% if column != 'user_id' %}
                 or (count(*) > 0 and count(*) = (select count(*) from own) and exists (select 1 from theirs))
             {% endif %}

@@ -3,7 +3,7 @@ with sampled as (
     where
         user_id in (
             select lists.user_id from {{ ref('stallwise', 'recommendations') }} as lists
-            where lists.score > 0
+            where lists.because_listing_id is not null
         )
     order by user_key
     limit 50

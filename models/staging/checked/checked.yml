@@ -14,6 +14,9 @@ models:
   - name: checked_purchases
     description: Every row of raw_purchases, typed and trimmed, with its verdict (loaded, rejected or superseded).
 
+  - name: checked_events
+    description: Every row of raw_events, typed and trimmed, with its verdict (loaded, rejected or superseded).
+
   - name: checked_comments
     description: Every row of raw_comments, typed and trimmed, with its verdict (loaded, rejected or superseded).
 

@@ -1,4 +1,4 @@
-"""The demo's users, and the purchases, ratings and comments that follow from their tastes."""
+"""The demo's users, and the purchases, ratings, events and comments that follow from their tastes."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,9 @@ from stallwise.numerics.arrays import Integers
 
 # The shares of the purchases that are no plain ones.
 FATES = {"cancelled": 0.02, "refunded": 0.02, "guest": 0.1, "delisted": 0.03}
+LINES_PER_COMPANION = 8
+# The share of the purchases that follow an event of each type, and the share of those events that lead to one.
+EVENT_TYPES = {"view": (0.05, 0.07), "favourite": (0.02, 0.2), "cart": (0.06, 0.5)}
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,11 @@ def make_activity(
         "truth/revenue": lines.group_by("shop_id", use_threads=False)
         .aggregate([("net_amount", "sum")])
         .rename_columns(["shop_id", "revenue"]),
-        "ratings": _events(rated, "rating_id", "R", "rated_at", {"rating": stars}),
-        "comments": _events(commented, "comment_id", "C", "posted_at", _comments(random, catalog, commented, moods)),
+        "ratings": _numbered(_events(rated, "rated_at", {"rating": stars}), "rating_id", "R"),
+        "comments": _numbered(
+            _events(commented, "posted_at", _comments(random, catalog, commented, moods)), "comment_id", "C"
+        ),
+        "events": _browsing(random, catalog, bought, np.flatnonzero(fates == "plain"), community, style),
         "truth/users": pa.table({"user_id": ids("U", np.arange(users)), "community": community, "style": style}),
     }
 
@@ -72,7 +78,11 @@ def _order_lines(random: np.random.Generator, catalog: Catalog, bought: Purchase
         "status": np.select([is_refund, fates == "cancelled"], ["refunded", "cancelled"], "completed"),
         "net_amount": amount * (fates != "cancelled"),
     }
-    return _events(Purchases(bought.user[rows], listing, at), "order_id", "O", "purchased_at", columns)
+    # What one user buys at one moment is one order.
+    columns["order_id"] = ids(
+        "O", np.unique([at, bought.user[rows], is_refund, fates == "guest"], axis=1, return_inverse=True)[1]
+    )
+    return _events(Purchases(bought.user[rows], listing, at), "purchased_at", columns)
 
 
 def _purchases(
@@ -95,8 +105,42 @@ def _purchases(
         restocked[draw_within(random, tastes, weights, wanted_community * styles + wanted_style)] if more else user
     )
     at = random.integers(catalog.sold_at[listing], END + 1)
+    _add_companions(Purchases(user, listing, at), catalog, restocked[np.argsort(tastes, kind="stable")])
     purchases = Purchases(np.append(first_buyer, user), np.append(sold, listing), np.append(catalog.sold_at[sold], at))
     return purchases, len(sold)
+
+
+def _add_companions(purchases: Purchases, catalog: Catalog, by_taste: Integers) -> None:
+    """Turns some purchases into the second line of the one before: the listing that goes with that one's."""
+    companion = np.arange(len(catalog.sold_at))
+    companion[by_taste] = np.roll(by_taste, 1)
+    first = np.arange(0, len(purchases.user) - 1, LINES_PER_COMPANION)
+    first = first[catalog.sold_at[companion[purchases.listing[first]]] <= purchases.at[first]]
+    purchases.user[first + 1], purchases.at[first + 1] = purchases.user[first], purchases.at[first]
+    purchases.listing[first + 1] = companion[purchases.listing[first]]
+
+
+def _browsing(
+    random: np.random.Generator,
+    catalog: Catalog,
+    bought: Purchases,
+    plain: Integers,
+    community: Integers,
+    style: Integers,
+) -> pa.Table:
+    """Some purchases follow an event by a few days. The other events are on listings of the user's taste."""
+    parts, styles = [], len(words()["styles"])
+    for event_type, (share, conversion) in EVENT_TYPES.items():
+        before = plain[random.random(len(plain)) < share]
+        idle = random.choice(plain, round(len(before) * (1 / conversion - 1))) if len(plain) else plain
+        user = bought.user[idle]
+        tastes, wanted = catalog.community * styles + catalog.style, community[user] * styles + style[user]
+        listing = np.append(bought.listing[before], draw_within(random, tastes, np.ones(len(tastes)), wanted))
+        rows = np.append(before, idle)
+        at = bought.at[rows] - random.integers(0, 5 * DAY, len(rows))
+        events = Purchases(bought.user[rows], listing, at)
+        parts.append(_events(events, "occurred_at", {"event_type": [event_type] * len(rows)}))
+    return pa.concat_tables(parts, promote_options="default").sort_by("occurred_at")
 
 
 def _comments(
@@ -117,9 +161,13 @@ def _comments(
     }
 
 
-def _events(events: Purchases, id_name: str, prefix: str, time_name: str, columns: dict[str, object]) -> pa.Table:
+def _events(events: Purchases, time_name: str, columns: dict[str, object]) -> pa.Table:
     table = pa.table(
         {"user_id": ids("U", events.user), "listing_id": ids("L", events.listing), time_name: timestamps(events.at)}
         | columns
     )
-    return table.sort_by(time_name).add_column(0, id_name, ids(prefix, np.arange(len(table))))
+    return table.sort_by(time_name)
+
+
+def _numbered(table: pa.Table, id_name: str, prefix: str) -> pa.Table:
+    return table.add_column(0, id_name, ids(prefix, np.arange(len(table))))

@@ -42,7 +42,7 @@ def guess_inputs(files: Mapping[Path, Preview]) -> dict[str, dict[Path, Guess]]:
         elif "ratings" in guesses:
             kept = ["ratings", "comments"]
         else:
-            kept = [input for input in ("purchases", "listings", "comments", "shops") if input in guesses][:1]
+            kept = [input for input in ("events", "purchases", "listings", "comments", "shops") if input in guesses][:1]
         for input in guesses.keys() & set(kept):
             found.setdefault(input, {})[path] = guesses[input]
 
@@ -113,6 +113,8 @@ def _is_plausible(input: str, chosen: Mapping[str, str], columns: Columns) -> bo
         return bool({"title", "price", "description"} & chosen.keys())
     if input == "purchases":
         return bool({"user_id", "order_id"} & chosen.keys()) and "comment_id" not in map(snake_case, columns)
+    if input == "events":
+        return "event_type" in chosen and not {"orderid", "ordernumber"} & set(map(header_key, columns))
     if input == "ratings":
         # A listing's average names no one and nothing that rated it.
         ids = columns[chosen.get("listing_id") or chosen["shop_id"]]

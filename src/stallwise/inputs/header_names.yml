@@ -39,6 +39,11 @@ ratings:
   rating_id: [rating id, review id]
   rating: [rating, star rating, stars, review score, review rating, overall, score]
   rated_at: [rated at, review date, date reviewed, created at, unix review time, timestamp, date, time]
+events:
+  user_id: [user id, visitor id, customer id, client id, user pseudo id, user, visitor]
+  listing_id: *listing
+  event_type: [event type, event name, event, action, behavior type, interaction type]
+  occurred_at: [occurred at, event time, event timestamp, event date, created at, timestamp, date, time]
 comments:
   comment_id: [comment id, review id, message id]
   text: [text, comment text, comment, comments, review text, review body, review, message, body, content]

@@ -30,6 +30,25 @@ def row_of_entry(matrix: sp.csr_matrix) -> Integers:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def values_at(matrix: sp.csr_matrix, rows: Integers, columns: Integers) -> Floats:
+    """One value for each pair of row and column."""
+    return np.asarray(matrix[rows, columns]).ravel() if len(rows) and matrix.nnz else np.zeros(len(rows), matrix.dtype)
+
+
+def places_in_groups(groups: Integers) -> Integers:
+    """From 0, for elements in order of their group's number."""
+    sizes = np.diff(np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1)), append=len(groups))
+    return spans(np.zeros_like(sizes), sizes)
+
+
+def group_maxima(values: Floats, groups: Integers, group_count: int) -> Floats:
+    """For elements in order of their group's number. An empty group has 0."""
+    starts, maxima = np.searchsorted(groups, np.arange(group_count + 1)), np.zeros(group_count, values.dtype)
+    is_filled = starts[1:] > starts[:-1]
+    maxima[is_filled] = np.maximum.reduceat(values, starts[:-1][is_filled])
+    return maxima
+
+
 def scale_rows(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
     """As with scale_columns, the result shares its indices with the matrix: copy it before changing it in place."""
     data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, Integers, slices
+from stallwise.numerics.arrays import Booleans, Floats, Integers, places_in_groups, slices
 from stallwise.runtime.parallel import in_parallel
 
 LIST_LENGTH = 10
@@ -36,6 +36,28 @@ def top_k(scores: Floats, k: int = LIST_LENGTH) -> tuple[Integers, Floats]:
     return np.take_along_axis(columns, order, axis=1), np.take_along_axis(best, order, axis=1)
 
 
+def group_top_k(scores: Floats, groups: Integers, k: int) -> Integers:
+    """The positions of each group's best scores, best first, for short groups that come in order of their number."""
+    places = places_in_groups(groups)
+    rows = np.cumsum(places == 0) - 1
+    padded = np.full((rows.max(initial=0) + 1, places.max(initial=0) + 1), -np.inf, scores.dtype)
+    padded[rows, places] = scores
+    columns, best = top_k(padded, k)
+    return (np.searchsorted(rows, np.arange(len(padded)))[:, None] + columns)[np.isfinite(best)]
+
+
+def largest_in_rows(matrix: sp.csr_matrix, k: int) -> sp.csr_matrix:
+    """With only the k largest entries of each row that are above zero."""
+    from sparse_dot_topn import sp_matmul_topn
+
+    if not matrix.nnz:
+        return matrix
+    largest = sp_matmul_topn(sp.eye(matrix.shape[0], format="csr", dtype=matrix.dtype), matrix, k, threshold=0)
+    largest.prune()
+    largest.sort_indices()
+    return largest
+
+
 def strongest(rows_of: Callable[[slice], Floats], size: int, k: int) -> sp.csr_matrix:
     """A square matrix, given by blocks of rows, with only the k entries of each that are largest either way."""
     k = min(k, size)
@@ -64,3 +86,9 @@ def sparse_top_k(left: sp.csr_matrix, right: sp.csr_matrix, k: int) -> tuple[Int
         is_filled = np.arange(k) < np.diff(found.indptr)[:, None]
         columns[is_filled], scores[is_filled] = found.indices[: found.nnz], found.data[: found.nnz]
     return columns, scores
+
+
+def ndcg(is_hit: Booleans, wanted_counts: Integers) -> Floats:
+    """Of each row of `is_hit`, whose columns are the ranks."""
+    discounts = 1 / np.log2(np.arange(is_hit.shape[1]) + 2)
+    return is_hit @ discounts / discounts.cumsum()[np.minimum(wanted_counts, len(discounts)) - 1]

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from typing import Any
 
 from stallwise.runtime.conda_forge import installed
 
@@ -9,8 +10,15 @@ LIBRARY = "libgomp.so.1"
 VERSION = "16.2.0"
 
 
-def load_openmp() -> None:
-    """Call before importing lightgbm, whose loader takes a library of this name that is already in the process."""
+def lightgbm() -> Any:
+    _load_openmp()
+    import lightgbm
+
+    return lightgbm
+
+
+def _load_openmp() -> None:
+    """LightGBM's loader takes a library of this name that is already in the process."""
     if sys.platform == "linux":
         try:
             ctypes.CDLL(LIBRARY)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.numerics.arrays import SEED, Floats, Integers
-from stallwise.runtime.openmp import load_openmp
+from stallwise.runtime.openmp import lightgbm
 from stallwise.runtime.parallel import in_parallel
 
 MAX_ROUNDS, PATIENCE = 1500, 30
@@ -17,13 +17,6 @@ FOREST_TREES = 32
 
 # LightGBM's text, or a forest's table of nodes.
 Trees: TypeAlias = str | pa.Table
-
-
-def lightgbm() -> Any:
-    load_openmp()
-    import lightgbm
-
-    return lightgbm
 
 
 def boost(

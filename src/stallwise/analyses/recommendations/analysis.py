@@ -1,17 +1,24 @@
-"""Fitting the recommender, tuning its ranking on validation events, and comparing it with best sellers."""
+"""Fitting the recommender's sources, training its ranker on validation trials, and comparing it with best sellers."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from stallwise.analyses.recommendations import ranking
 from stallwise.analyses.recommendations.catalog import Catalog
-from stallwise.analyses.recommendations.evaluation import HiddenLikes, measure
-from stallwise.analyses.recommendations.fitting import AUTOENCODERS, Fitter
+from stallwise.analyses.recommendations.content import Content
+from stallwise.analyses.recommendations.evaluation import measure, possible
+from stallwise.analyses.recommendations.fitting import Fitter
 from stallwise.analyses.recommendations.histories import Histories, read_histories
+from stallwise.analyses.recommendations.holdout import Trials, hold_out
+from stallwise.analyses.recommendations.linear import Tuning
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.plan import RecommenderPlan
+from stallwise.analyses.recommendations.ranking import Ranker
+from stallwise.analyses.recommendations.repeats import people_buy_again
+from stallwise.analyses.recommendations.selection import SIGNALS, trained
 from stallwise.runs.analysis import Analysis, Comparison
 from stallwise.runs.calendar import read_today
 from stallwise.runs.context import Notes
@@ -19,13 +26,22 @@ from stallwise.runs.evidence import Gain
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 
-MIN_HIDDEN_USERS = 20
+TEST_SHARE, MIN_TEST_TRIALS, MOST_TEST_TRIALS = 0.15, 20, 2000
 # The least by which a useful method raises the best sellers' NDCG.
-USEFUL_SHARE = 0.1
+USEFUL_SHARE = 0.03
+# With less than this share of undated events held out, fitting again on all of them would gain nothing.
+REFIT_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
+class Activity:
+    histories: Histories
+    # int_recommendable_listings, in the order of its numbers.
+    listings: pa.Table
+
+
+@dataclass(frozen=True)
+class Recommendations(Analysis[Activity, RecommenderPlan, RecommenderModel]):
     interactions: Relation
     listings: Relation
     users: Relation
@@ -34,63 +50,110 @@ class Recommendations(Analysis[Histories, RecommenderPlan, RecommenderModel]):
     name = "recommendations"
     model_type = RecommenderModel
     baseline = "popularity"
-    methods = (*AUTOENCODERS, baseline)
-    metrics = {"ndcg_10": True, "recall_10": True, "catalog_coverage": True, "popularity_bias": False}
+    methods = ("linear", "autoencoder", "blend", baseline)
+    metrics = {
+        **{"ndcg_10": True, "recall_10": True, "new_ndcg_10": True},
+        **{"repeat_share": False, "catalog_coverage": True, "popularity_bias": False},
+    }
     predicts = True
-    setting_names = ("recommendations_min_user_events", "recommendations_min_listing_events")
+    setting_names = ("recommendations_min_user_events", "recommendations_min_listing_events", "repeat_purchases")
 
-    def read(self) -> Histories:
-        histories = read_histories(self.interactions, self.listings, self.users, self.context.memory)
-        has_guests = histories.listings["guest_sale_count"].to_numpy().any()
-        if not len(histories) and not has_guests:
-            raise TooLittleData("no rating or purchase has both a user_id and a listing_id")
-        if not histories.liked.nnz and not has_guests:
+    def read(self) -> Activity:
+        self.context.memory.require("Recommending", self.interactions, "160", 6e8 + 6000 * len(self.listings))
+        histories = read_histories(self.interactions, self.users)
+        listings = self.listings.order("listing_number").to_arrow_table()
+        has_guests = listings["guest_sale_count"].to_numpy().any()
+        if not len(histories.listing) and not has_guests:
+            raise TooLittleData("no rating, purchase or event has both a user_id and a listing_id")
+        if not histories.is_like.any() and not has_guests:
             raise TooLittleData("no user has bought a listing or rated one well")
-        return histories
+        return Activity(histories, listings)
 
-    def plan(self, rows: Histories) -> RecommenderPlan:
-        learned = rows.interactions[
-            rows.interactions.getnnz(1) >= max(2, self.settings["recommendations_min_user_events"])
-        ]
-        return RecommenderPlan.for_size(learned, 1 - rows.share_of("train"))
+    def plan(self, rows: Activity) -> RecommenderPlan:
+        counts = np.bincount(rows.histories.listing)
+        return RecommenderPlan.for_size(np.diff(rows.histories.starts), int(np.sum(counts >= 2)))
 
-    def candidates(self, rows: Histories, plan: RecommenderPlan) -> list[str]:
-        """The neural method takes longer and has not won on real data. Guests alone give only best sellers."""
-        return ["linear", self.baseline] if rows.liked.nnz else [self.baseline]
+    def candidates(self, rows: Activity, plan: RecommenderPlan) -> list[str]:
+        """Guests alone give only best sellers."""
+        return ["linear", self.baseline] if rows.histories.is_like.any() else [self.baseline]
 
-    def compare(self, rows: Histories, plan: RecommenderPlan, methods: list[str]) -> Comparison[RecommenderModel]:
-        fitter = Fitter(plan, read_today(self.calendar), *(self.settings[name] for name in self.setting_names))
-        seen = rows.only("train")
-        validation = HiddenLikes.of(seen, rows.only("validation"), plan.evaluated_users)
-        test = HiddenLikes.of(seen, rows.only("test"), plan.evaluated_users)
-        if min(len(validation.users), len(test.users)) < MIN_HIDDEN_USERS:
-            return Comparison(lambda method: fitter.fit(method, rows, self.context.notes))
+    def compare(self, rows: Activity, plan: RecommenderPlan, methods: list[str]) -> Comparison[RecommenderModel]:
+        histories, content = rows.histories, Content.of(rows.listings)
+        has_repeats = self.settings["repeat_purchases"] == "auto" and people_buy_again(histories)
+        seen, trials = hold_out(histories, len(rows.listings), plan.most_trials)
+        refits = histories.day.any() or len(seen.day) < (1 - REFIT_SHARE) * len(histories.day)
+
+        def fitter(of: Histories, notes: Notes) -> Fitter:
+            return Fitter(
+                histories=of,
+                guest_sales=rows.listings["guest_sale_count"].to_numpy(),
+                has_repeats=has_repeats,
+                plan=plan,
+                min_user_events=self.settings["recommendations_min_user_events"],
+                min_listing_events=self.settings["recommendations_min_listing_events"],
+                notes=notes,
+                count_scale=len(histories.day) / max(len(of.day), 1) or 1,
+            )
 
         # Only the fit that is stored has anything to note.
-        notes = Notes() if plan.refits_on_all_events else self.context.notes
-        models, losses, metrics, by_user = {}, {}, {}, {}
-        for method in dict.fromkeys([self.baseline, *methods]):
-            model = fitter.fit(method, seen, notes)
-            recommender = _tuned(Recommender(Catalog.of(model, rows.listings), model.ranking_weights), seen, validation)
-            models[method] = replace(model, ranking_weights=recommender.ranking_weights)
-            if len(methods) > 1:
-                losses[method] = -measure(recommender, seen, validation)[0]["ndcg_10"]
-            metrics[method], by_user[method] = measure(recommender, seen, test)
+        on_seen = fitter(seen, Notes() if refits else self.context.notes)
+        # What was liked in a trial was on sale then.
+        was_offered = pc.or_(rows.listings["is_offered"], pa.array(trials.wanted.getnnz(0) > 0))
+        then = rows.listings.drop_columns("is_offered").append_column("is_offered", was_offered)
+
+        def recommender(model: RecommenderModel) -> Recommender:
+            return Recommender.of(model, Catalog.of(model, then, content))
+
+        popular = RecommenderModel(
+            method=self.baseline,
+            listings=rows.listings.select(["listing_id"]),
+            sources=on_seen.fit(self.baseline, Tuning(), []),
+            signals=[],
+            ranker=Ranker(),
+            today=self._today(histories),
+            absence_range=_absence_range(trials),
+        )
+        recommenders = {self.baseline: recommender(popular)}
+        trials = possible(recommenders[self.baseline], trials)
+        test, validation = trials.split(min(int(TEST_SHARE * len(trials)), MOST_TEST_TRIALS))
+        models, tuning = {self.baseline: popular}, Tuning()
+        for method in (method for method in methods if method != self.baseline):
+            tuning = on_seen.tune(validation) if method != "autoencoder" else tuning
+            model = replace(popular, method=method, sources=on_seen.fit(method, tuning, SIGNALS), signals=SIGNALS)
+            recommenders[method] = trained(recommender(model), validation, plan.is_frugal)
+            models[method] = replace(model, signals=recommenders[method].signals, ranker=recommenders[method].ranker)
 
         def fit(method: str) -> RecommenderModel:
             # Where the lists fall back to best sellers, related listings still take the links of the method tried.
-            linked = methods[0] if method == self.baseline else method
-            final = fitter.fit(linked, rows, self.context.notes) if plan.refits_on_all_events else models[linked]
-            return replace(final, method=method, ranking_weights=models[method].ranking_weights)
+            sources = models[methods[0]].sources
+            if refits:
+                sources = fitter(histories, self.context.notes).fit(methods[0], tuning, models[methods[0]].signals)
+            if idle := [
+                signal for signal in SIGNALS if models[method].signals and signal not in models[method].signals
+            ]:
+                self.context.notes.add(f"these signals did not earn their time: {', '.join(idle)}")
+            return replace(models[method], sources=sources)
+
+        if len(test) < MIN_TEST_TRIALS:
+            return Comparison(fit)
+        metrics, by_trial = {}, {}
+        for method, each in recommenders.items():
+            metrics[method], by_trial[method] = measure(each, test)
 
         def gain(method: str) -> Gain:
-            baseline = by_user[self.baseline]
-            return Gain.paired(by_user[method] - baseline, USEFUL_SHARE * baseline.mean())
+            baseline = by_trial[self.baseline]
+            return Gain.paired(by_trial[method] - baseline, USEFUL_SHARE * baseline.mean())
 
-        return Comparison(fit, losses, metrics, gain)
+        return Comparison(fit, {}, metrics, gain)
+
+    def _today(self, histories: Histories) -> float:
+        """The calendar's, unless people have been active since. A few stray dates do not count."""
+        today = read_today(self.calendar)
+        return (
+            float(np.fmax(today, np.quantile(histories.day, 0.999, method="lower"))) if histories.day.any() else today
+        )
 
 
-def _tuned(recommender: Recommender, seen: Histories, validation: HiddenLikes) -> Recommender:
-    candidates = recommender.candidates(recommender.read_users(seen.of_users(validation.users)))
-    is_hit = candidates.is_filled & validation.is_hit(validation.users[:, np.newaxis], candidates.listings)
-    return replace(recommender, ranking_weights=ranking.tune(candidates.features, candidates.is_filled, is_hit))
+def _absence_range(trials: Trials) -> np.ndarray:
+    absences = np.nan_to_num(trials.days - trials.histories.day[trials.histories.starts[1:] - 1])
+    return np.quantile(absences, [0.05, 0.95]) if len(absences) else np.zeros(2)

@@ -1,4 +1,4 @@
-"""A stored model laid over today's listings, some of which it has not seen, and some of which are no longer active."""
+"""A model's sources laid over today's listings, some of which it has not seen, and some of which are gone."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,13 +7,12 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.analyses.recommendations.entries import Entries, Source
-from stallwise.analyses.recommendations.model import ListingStatistics, RecommenderModel
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, row_of_entry, scale_columns
-from stallwise.numerics.top_k import LIST_LENGTH, sparse_top_k
+from stallwise.analyses.recommendations.content import Content
+from stallwise.analyses.recommendations.model import RecommenderModel
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, row_of_entry
 
 RECENT_DAYS = 30
-# On the diagonal, this keeps what a user has from being their candidate.
+# Added to a user's score for what they have, which keeps it from being their candidate.
 _EXCLUDED = np.float32(-1e9)
 
 
@@ -21,56 +20,79 @@ _EXCLUDED = np.float32(-1e9)
 class Catalog:
     """Everything is by today's listing numbers."""
 
-    method: str
     products: Integers
-    is_recent: Booleans
-    statistics: ListingStatistics
-    # To active listings only.
-    links: sp.csr_matrix
-    # The same, with a mild discount on popularity, which gives the less popular a chance among the candidates.
-    candidate_links: sp.csr_matrix
-    # From a listing to those that read like it and that nobody has yet.
-    new_listing_links: sp.csr_matrix
-    # The active listings in falling order of likes, one for each product.
-    best_sellers: Integers
-    # Below zero, so that a best seller's score is below any other entry's.
-    popularity: Floats
+    # Those that may be recommended. Only these are the targets of links.
+    is_offered: Booleans
+    listed_days: Floats
+    log_prices: Floats
+    content: Content
+    statistics: dict[str, Floats]
+    mean_rating: float
+    has_repeats: bool
+    embeddings: dict[str, Floats]
+    # By name, from listings or terms to listings. Below those rows is one for each listing, which excludes it.
+    links: dict[str, sp.csr_matrix]
+    # The offered listings with any likes, in falling order of them, and then the others, the newest first.
+    by_popularity: Integers
+    # Those with recent likes, in falling order of them.
+    by_trend: Integers
 
     @classmethod
-    def of(cls, model: RecommenderModel, listings: pa.Table, new_listing_links: pa.Table | None = None) -> Self:
-        """From the rows of int_recommendable_listings, in order, and of int_new_listing_links."""
-        shape = (len(listings), len(listings))
-        products, is_active = listings["product_number"].to_numpy(), listings["is_active"].to_numpy()
-        statistics = model.statistics.take(positions(listings["listing_id"], model.listings["listing_id"]))
-
+    def of(cls, model: RecommenderModel, listings: pa.Table, content: Content) -> Self:
+        """From the rows of int_recommendable_listings, in order."""
+        sources, size = model.sources, len(listings)
+        is_offered, products = listings["is_offered"].to_numpy(), listings["product_number"].to_numpy()
+        listed_days = listings["listed_day"].to_numpy().astype(np.float32)
+        stored = positions(listings["listing_id"], model.listings["listing_id"])
         numbers = positions(model.listings["listing_id"], listings["listing_id"])
-        sources, targets = numbers[row_of_entry(model.links)], numbers[model.links.indices]
-        is_kept = (sources >= 0) & (targets >= 0) & is_active[targets]
-        links = sp.csr_matrix((model.links.data[is_kept], (sources[is_kept], targets[is_kept])), shape)
-        discounted = scale_columns(links, np.maximum(statistics.user_counts, 1).astype(np.float32) ** -0.1)
+        statistics = {name: _rows(values, stored, name) for name, values in sources.statistics.items()}
 
-        to_new = sp.csr_matrix(shape, dtype=np.float32)
-        if new_listing_links:
-            places = new_listing_links["listing_number"].to_numpy(), new_listing_links["new_number"].to_numpy()
-            to_new = sp.csr_matrix((new_listing_links["similarity"].to_numpy().astype(np.float32), places), shape)
+        newest_first = np.argsort(-np.nan_to_num(listed_days), kind="stable")
+        likes, recent = statistics["likes"], statistics.get("fast_interest", np.zeros(size))
+        links = {name: _renumbered(links, numbers, is_offered) for name, links in sources.links.items()}
+        if content.kinds:
+            # Popularity and then age only decide between listings that are much alike.
+            age_shares = np.argsort(newest_first) / size
+            appeal = (1 + 0.05 * np.log1p(likes) - 0.001 * age_shares) * is_offered
+            links["content"] = content.index(appeal)
+            is_new = (statistics["interest"] == 0) & (listed_days > model.today - RECENT_DAYS)
+            links["new"] = content.index(appeal * is_new)
+        exclusions = _EXCLUDED * sp.eye(size, dtype=np.float32, format="csr")
 
-        likes = statistics.like_counts
-        by_likes = np.flatnonzero(is_active)[np.argsort(-likes[is_active], kind="stable")]
+        def in_order_of(values: Floats, is_kept: Booleans) -> Integers:
+            order = newest_first[np.argsort(-values[newest_first], kind="stable")]
+            order = order[is_kept[order]]
+            return order[np.sort(np.unique(products[order], return_index=True)[1])]
+
         return cls(
-            method=model.method,
             products=products,
-            is_recent=listings["listed_day"].to_numpy() >= model.today - RECENT_DAYS + 1,
+            is_offered=is_offered,
+            listed_days=listed_days,
+            log_prices=np.log(listings["price"].to_numpy()).astype(np.float32),
+            content=content,
             statistics=statistics,
-            links=links,
-            candidate_links=(discounted + _EXCLUDED * sp.eye(len(listings), dtype=np.float32)).tocsr(),
-            new_listing_links=to_new,
-            best_sellers=by_likes[np.sort(np.unique(products[by_likes], return_index=True)[1])],
-            popularity=likes / (likes.max() + 1) - 1,
+            mean_rating=sources.mean_rating,
+            has_repeats=sources.has_repeats,
+            embeddings={name: _rows(vectors, stored, name) for name, vectors in sources.embeddings.items()},
+            links={name: sp.vstack([each, exclusions], "csr") for name, each in links.items() if each.nnz},
+            by_popularity=in_order_of(likes, is_offered),
+            by_trend=in_order_of(recent, is_offered & (likes > 0) & (recent >= 1)),
         )
 
-    def related(self) -> Entries:
-        """For each listing, the other products to which it has the strongest links."""
-        identity = sp.eye(len(self.products), format="csr", dtype=np.float32)
-        listings, weights = sparse_top_k(identity, self.links, 2 * LIST_LENGTH)
-        is_other = np.isfinite(weights) & (self.products[listings] != self.products[:, None])
-        return Entries.from_top_k(Source.MODEL, listings, weights, is_other).top_distinct(self.products)
+    def popularity(self, listings: Integers) -> Floats:
+        """From -1 to below 0, so that a mere best seller's score is below any other entry's."""
+        likes = self.statistics["likes"]
+        return likes[listings] / (float(likes[self.by_popularity[:1]].sum()) + 1) - 1
+
+
+def _rows(values: Floats, stored: Integers, name: str) -> Floats:
+    """A listing that the model has not seen has nothing yet, but repeats as the others do."""
+    found = values[stored]
+    found[stored < 0] = np.median(values) if name in ("repeat_rate", "log_gap") else 0
+    return found
+
+
+def _renumbered(links: sp.csr_matrix, numbers: Integers, is_offered: Booleans) -> sp.csr_matrix:
+    origins, targets = numbers[row_of_entry(links)], numbers[links.indices]
+    is_kept = (origins >= 0) & (targets >= 0) & is_offered[targets]
+    return sp.csr_matrix((links.data[is_kept], (origins[is_kept], targets[is_kept])), (len(is_offered),) * 2)

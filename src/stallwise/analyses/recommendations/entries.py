@@ -6,14 +6,20 @@ from typing import Self
 
 import numpy as np
 
-from stallwise.numerics.arrays import Booleans, Floats, Integers
-from stallwise.numerics.top_k import LIST_LENGTH
+from stallwise.numerics.arrays import Booleans, Floats, Integers, places_in_groups
 
 
 class Source(IntEnum):
+    """Each is shown under its name in lower case, but the first, which takes the method's."""
+
     MODEL = 0
-    SIMILAR_LISTING = 1
-    POPULARITY = 2
+    BOUGHT_NEXT = 1
+    SIMILAR_LISTING = 2
+    BUY_AGAIN = 3
+    VIEWED = 4
+    POPULARITY = 5
+    TRENDING = 6
+    NEWEST = 7
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,10 @@ class Entries:
     source: Integers
 
     @classmethod
-    def of(cls, source: Source, owner: Integers, listing: Integers, score: Floats) -> Self:
-        return cls(owner, listing, score, np.full(len(owner), source, np.int8))
-
-    @classmethod
-    def from_top_k(cls, source: Source, listings: Integers, scores: Floats, is_filled: Booleans) -> Self:
+    def from_top_k(cls, source: Source, listings: Integers, scores: Floats) -> Self:
         """From matrices with a row for each owner."""
-        return cls.of(source, np.nonzero(is_filled)[0], listings[is_filled], scores[is_filled])
+        owner, places = np.nonzero(np.isfinite(scores))
+        return cls(owner, listings[owner, places], scores[owner, places], np.full(len(owner), source))
 
     def __getitem__(self, chosen: Integers | Booleans) -> Self:
         return type(self)(self.owner[chosen], self.listing[chosen], self.score[chosen], self.source[chosen])
@@ -46,15 +49,10 @@ class Entries:
 
     def ranks(self) -> Integers:
         """From 1, for entries in order of owner."""
-        return np.arange(len(self.owner)) - np.searchsorted(self.owner, self.owner) + 1
+        return places_in_groups(self.owner) + 1
 
-    def top_distinct(self, products: Integers) -> Self:
-        """Each owner's first ten of different products, for entries in order of owner."""
-        firsts = np.unique(product_keys(self.owner, self.listing, products), return_index=True)[1]
+    def top_distinct(self, products: Integers, length: int) -> Self:
+        """Each owner's first entries of different products, for entries in order of owner."""
+        firsts = np.unique(self.owner.astype(np.int64) << 32 | products[self.listing], return_index=True)[1]
         distinct = self[np.sort(firsts)]
-        return distinct[distinct.ranks() <= LIST_LENGTH]
-
-
-def product_keys(owner: Integers, listing: Integers, products: Integers) -> Integers:
-    """One integer for each pair of owner and product. `products` has the product number of each listing."""
-    return owner.astype(np.int64) * len(products) + products[listing]
+        return distinct[distinct.ranks() <= length]

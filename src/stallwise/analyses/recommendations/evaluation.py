@@ -1,52 +1,77 @@
-"""Measuring lists against the events that were held out."""
+"""Measuring lists against what the trials' users went on to like."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
-import scipy.sparse as sp
 
-from stallwise.analyses.recommendations.histories import Histories
-from stallwise.analyses.recommendations.lists import Recommender
-from stallwise.numerics.arrays import SEED, Booleans, Floats, Integers
-from stallwise.numerics.top_k import LIST_LENGTH
+from stallwise.analyses.recommendations.entries import Source
+from stallwise.analyses.recommendations.holdout import Trials
+from stallwise.analyses.recommendations.lists import BLOCK_USERS, Recommender
+from stallwise.analyses.recommendations.logit import Choices
+from stallwise.analyses.recommendations.profiles import Profiles
+from stallwise.numerics.arrays import Floats, row_of_entry, slices, values_at
+from stallwise.numerics.top_k import LIST_LENGTH, ndcg
 from stallwise.runs.analysis import Metrics
+from stallwise.runtime.parallel import in_parallel, one_thread_each
+
+Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class HiddenLikes:
-    # Those who have a history and went on to like listings that can be recommended.
-    users: Integers
-    # All users by listings.
-    relevant: sp.csr_matrix
+def _by_block(
+    work: Callable[[Profiles, Trials, int], Result], recommender: Recommender, trials: Trials
+) -> list[Result]:
+    """`work` also gets the number of the block's first trial."""
 
-    @classmethod
-    def of(cls, seen: Histories, hidden: Histories, most_users: int) -> Self:
-        is_active = hidden.listings["is_active"].to_numpy()
-        relevant = hidden.matrix(hidden["is_liked"] & is_active[hidden["listing_number"]])
-        users = np.flatnonzero((relevant.getnnz(1) > 0) & (seen.liked.getnnz(1) > 0))
-        return cls(np.sort(np.random.default_rng(SEED).permutation(users)[:most_users]), relevant)
+    def run(rows: slice) -> Result:
+        block = trials.take(np.arange(rows.start, rows.stop))
+        return work(recommender.profiles(block.histories, block.days), block, rows.start)
 
-    def is_hit(self, users: Integers, listings: Integers) -> Booleans:
-        if not listings.size:
-            return np.zeros(listings.shape, bool)
-        found = self.relevant[np.broadcast_to(users, listings.shape).ravel(), listings.ravel()]
-        return np.asarray(found).reshape(listings.shape) > 0
+    with one_thread_each():
+        return in_parallel(run, slices(len(trials), BLOCK_USERS))
 
 
-def measure(recommender: Recommender, seen: Histories, hidden: HiddenLikes) -> tuple[Metrics, Floats]:
-    """The metrics, and each user's NDCG."""
-    lists = recommender(seen.of_users(hidden.users))
-    user, rank, listing = (lists[name].to_numpy() for name in ("user_number", "rank", "listing_number"))
-    is_hit, popularity = hidden.is_hit(user, listing), seen.interactions.getnnz(0) + 1
-    discounts = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
-    possible = np.minimum(hidden.relevant.getnnz(1)[user], LIST_LENGTH)
-    gains = is_hit * discounts[rank - 1] / discounts.cumsum()[possible - 1]
-    ndcg = np.bincount(np.searchsorted(hidden.users, user), gains, len(hidden.users)).astype(float)
-    liked_popularity = popularity[hidden.relevant[hidden.users].indices].mean()
-    return {
-        "ndcg_10": float(ndcg.mean()),
-        "recall_10": float(np.sum(is_hit / possible) / len(hidden.users)),
-        "catalog_coverage": len(np.unique(listing)) / seen.listings["is_active"].to_numpy().sum(),
-        "popularity_bias": float(popularity[listing].sum() / max(len(listing), 1) / liked_popularity),
-    }, ndcg
+def possible(recommender: Recommender, trials: Trials) -> Trials:
+    """Without the likes that no list may hold, and the trials that are then left with none or have no history."""
+    profiles, wanted = recommender.profiles(trials.histories, trials.days), trials.wanted.copy()
+    wanted.data *= profiles.may_have(row_of_entry(wanted), wanted.indices)
+    wanted.eliminate_zeros()
+    kept = np.flatnonzero((wanted.getnnz(1) > 0) & (profiles.taste.getnnz(1) > 0))
+    return replace(trials, wanted=wanted).take(kept)
+
+
+def collect_choices(recommender: Recommender, trials: Trials) -> Choices:
+    def of_block(profiles: Profiles, block: Trials, first: int) -> Choices:
+        candidates, features = recommender.candidates(profiles, block.days)
+        is_hit = values_at(block.wanted, candidates.user, candidates.listing) > 0
+        return Choices(candidates.user, features, is_hit)[np.ones(len(is_hit), bool)]
+
+    return Choices.joined(_by_block(of_block, recommender, trials))
+
+
+def measure(recommender: Recommender, trials: Trials) -> tuple[Metrics, Floats]:
+    """The metrics, and each trial's NDCG."""
+    shape, catalog = (len(trials), LIST_LENGTH), recommender.catalog
+    listings, is_repeat, new_counts = np.full(shape, -1), np.zeros(shape, bool), np.zeros(len(trials), int)
+
+    def fill(profiles: Profiles, block: Trials, first: int) -> None:
+        entries = recommender.lists(profiles, block.days)
+        places = first + entries.owner, entries.ranks() - 1
+        listings[places], is_repeat[places] = entries.listing, entries.source == Source.BUY_AGAIN
+        new_counts[first : first + len(block)] = (block.wanted > profiles.repeatable).getnnz(1)
+
+    _by_block(fill, recommender, trials)
+    is_filled, is_hit = listings >= 0, np.zeros(shape, bool)
+    is_hit[is_filled] = values_at(trials.wanted, np.nonzero(is_filled)[0], listings[is_filled]) > 0
+    wanted_counts, popularity = trials.wanted.getnnz(1), catalog.statistics["likes"] + 1.0
+    by_trial = ndcg(is_hit, wanted_counts)
+    metrics = {
+        "ndcg_10": by_trial.mean(),
+        "recall_10": np.mean(is_hit.sum(axis=1) / np.minimum(wanted_counts, LIST_LENGTH)),
+        "new_ndcg_10": ndcg(is_hit & ~is_repeat, new_counts)[new_counts > 0].sum() / max(np.sum(new_counts > 0), 1),
+        "repeat_share": is_repeat.sum() / is_filled.sum(),
+        "catalog_coverage": len(np.unique(listings[is_filled])) / catalog.is_offered.sum(),
+        "popularity_bias": popularity[listings[is_filled]].mean() / popularity[trials.wanted.indices].mean(),
+    }
+    return {name: float(value) for name, value in metrics.items()}, by_trial

@@ -1,102 +1,109 @@
-"""Fitting one method on histories: an autoencoder on the head of the catalogue, and co-occurrence on its tail."""
+"""Learning one method's sources from histories."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 
+from stallwise.analyses.recommendations.cooccurrence import next_links, shared_links
+from stallwise.analyses.recommendations.graph import Graph, Neighborhood
 from stallwise.analyses.recommendations.histories import Histories
-from stallwise.analyses.recommendations.linear import linear_links, tail_links
-from stallwise.analyses.recommendations.model import ListingStatistics, RecommenderModel
+from stallwise.analyses.recommendations.holdout import Trials
+from stallwise.analyses.recommendations.linear import Tuning, linear_links
+from stallwise.analyses.recommendations.model import Sources
 from stallwise.analyses.recommendations.plan import RecommenderPlan
-from stallwise.analyses.recommendations.ranking import UNTUNED
+from stallwise.analyses.recommendations.statistics import listing_statistics, mean_rating
+from stallwise.analyses.recommendations.tuning import tune
 from stallwise.numerics.arrays import SEED, Floats, Integers, row_of_entry
 from stallwise.runs.context import Notes
-
-# A listing's mean rating is shrunk with a prior of this many ratings.
-PRIOR_RATINGS = 5
-
-
-def _neural_links(interactions: sp.csr_matrix) -> sp.csr_matrix:
-    from stallwise.analyses.recommendations.neural import neural_links
-
-    return neural_links(interactions)
-
-
-def _blended_links(interactions: sp.csr_matrix) -> sp.csr_matrix:
-    linear, neural = linear_links(interactions), _neural_links(interactions)
-    return (linear + neural * np.float32(abs(linear).sum() / max(abs(neural).sum(), 1e-9))) / 2
-
-
-AUTOENCODERS: dict[str, Callable[[sp.csr_matrix], sp.csr_matrix]] = {
-    "linear": linear_links,
-    "autoencoder": _neural_links,
-    "blend": _blended_links,
-}
 
 
 @dataclass(frozen=True)
 class Fitter:
+    histories: Histories
+    # For each listing.
+    guest_sales: Integers
+    has_repeats: bool
     plan: RecommenderPlan
-    today: float
     min_user_events: int
     min_listing_events: int
+    notes: Notes
+    # Of all events to those in these histories, so that counts mean the same in a trial and in the final fit.
+    count_scale: float
 
-    def fit(self, method: str, histories: Histories, notes: Notes) -> RecommenderModel:
-        """A method with no autoencoder, such as popularity, has no links."""
-        size = len(histories.listings)
-        links, is_tail = sp.csr_matrix((size, size), dtype=np.float32), np.zeros(size)
-        if method in AUTOENCODERS:
-            interactions = self._thinned(
-                histories.interactions[histories.interactions.getnnz(1) >= max(2, self.min_user_events)], notes
-            )
-            learned = np.flatnonzero(interactions.getnnz(0) >= self.min_listing_events)
-            by_users = learned[np.argsort(-interactions.getnnz(0)[learned], kind="stable")]
-            head = np.sort(by_users[: self.plan.head_sizes[method]])
-            if len(head) >= 2:
-                links = _embedded(AUTOENCODERS[method](interactions[:, head]), head, size)
-            if len(head) < len(learned):
-                is_head = np.isin(learned, head)
-                is_tail[learned] = ~is_head
-                links += _embedded(tail_links(interactions[:, learned], is_head), learned, size)
-                notes.add(
-                    f"the autoencoder holds {len(head):,} of {len(learned):,} listings, and shared users link the rest"
-                )
-        ids = histories.listings.select(["listing_id"])
-        return RecommenderModel(
-            method, ids, _statistics(histories, is_tail), links, UNTUNED, histories.scales, self.today
-        )
+    def tune(self, trials: Trials) -> Tuning:
+        if len(self._learned) < 2:
+            return Tuning()
+        had = trials.histories.matrix(trials.histories.weight, len(self.guest_sales)).minimum(1)
+        return tune(self._graph, self._neighborhoods, had[:, self._learned], trials.wanted[:, self._learned])
 
-    def _thinned(self, interactions: sp.csr_matrix, notes: Notes) -> sp.csr_matrix:
-        lengths, longest = interactions.getnnz(1), self.plan.longest_history
-        if lengths.max(initial=0) > longest:
-            interactions.data *= (
-                np.random.default_rng(SEED).random(interactions.nnz) * lengths[row_of_entry(interactions)] < longest
-            )
-            interactions.eliminate_zeros()
-            notes.sample(
-                "the longest histories are thinned, so links are learned", interactions.nnz, lengths.sum(), "events"
-            )
-        return interactions
+    def fit(self, method: str, tuning: Tuning, signals: Collection[str]) -> Sources:
+        """What the signals need, and the autoencoder's links in any case. Popularity needs the statistics alone."""
+        links, embeddings = {}, {}
+        if method != "popularity" and len(self._learned) >= 2:
+            embeddings["graph"] = self._for_all(self._spectrum, self._learned)
+            if "shared" in signals:
+                links["shared"] = self._among_all(shared_links(self._graph), self._learned)
+            if method != "autoencoder":
+                own_links = linear_links(self._graph, self._neighborhoods, tuning, self.plan.link_count)
+                links["autoencoder"] = self._among_all(own_links, self._learned)
+            if method != "linear":
+                from stallwise.analyses.recommendations.neural import neural_embeddings, neural_links
 
+                by_users = np.argsort(-self._likes.getnnz(0), kind="stable")
+                head = np.sort(by_users[: min(self.plan.neural_listings, len(self._learned))])
+                vectors = neural_embeddings(self._likes[:, head].sign())
+                embeddings["neural"] = self._for_all(vectors, head)
+                if method == "autoencoder":
+                    links["autoencoder"] = self._among_all(neural_links(vectors), head)
+            if self.histories.day.any() and {"recent", "next"} & {*signals}:
+                links["next"] = next_links(self._thinned, len(self.guest_sales))
+        return Sources(self._statistics, mean_rating(self.histories), self.has_repeats, links, embeddings)
 
-def _statistics(histories: Histories, is_tail: Floats) -> ListingStatistics:
-    interactions, user_counts = histories.interactions, histories.interactions.getnnz(0)
+    @cached_property
+    def _statistics(self) -> dict[str, Floats]:
+        return listing_statistics(self.histories, self.guest_sales, self.has_repeats, self.count_scale)
 
-    def total(values: np.ndarray) -> Floats:
-        return np.bincount(histories["listing_number"], values, interactions.shape[1]).astype(float)
+    @cached_property
+    def _thinned(self) -> Histories:
+        """The work grows with the square of a history's length."""
+        rows, lengths = self.histories, np.diff(self.histories.starts)
+        is_kept = (lengths >= max(2, self.min_user_events))[rows.user]
+        if lengths.max(initial=0) > self.plan.longest_history:
+            total = int(is_kept.sum())
+            is_kept &= np.random.default_rng(SEED).random(len(is_kept)) * lengths[rows.user] < self.plan.longest_history
+            self.notes.sample("the longest histories are thinned, so links are learned", is_kept.sum(), total, "events")
+        return rows.where(is_kept)
 
-    return ListingStatistics(
-        like_counts=histories.liked.getnnz(0) + histories.listings["guest_sale_count"].to_numpy(),
-        user_counts=user_counts,
-        rating_lift=total(histories.rating_lifts) / (user_counts + PRIOR_RATINGS),
-        user_activity=interactions.T @ np.log(np.maximum(interactions.getnnz(1), 1)) / np.maximum(user_counts, 1),
-        trend=np.log((total(histories.recency > 0.9) + 1) / (user_counts / 10 + 1)) * histories.recency.any(),
-        is_tail=is_tail,
-    )
+    @cached_property
+    def _likes(self) -> sp.csr_matrix:
+        """Of the users with two or more, who alone can link listings."""
+        likes = self._thinned.matrix(self._thinned.weight, len(self.guest_sales)).minimum(1)
+        return likes[likes.getnnz(1) >= 2]
 
+    @cached_property
+    def _learned(self) -> Integers:
+        return np.flatnonzero(self._likes.getnnz(0) >= self.min_listing_events)
 
-def _embedded(links: sp.csr_matrix, numbers: Integers, size: int) -> sp.csr_matrix:
-    """Links among some listings, as a matrix over all of them."""
-    return sp.csr_matrix((links.data, (numbers[row_of_entry(links)], numbers[links.indices])), (size, size))
+    @cached_property
+    def _graph(self) -> Graph:
+        return Graph.of(self._likes[:, self._learned])
+
+    @cached_property
+    def _spectrum(self) -> Floats:
+        return self._graph.spectrum(self.plan.spectrum_rank)
+
+    @cached_property
+    def _neighborhoods(self) -> list[Neighborhood]:
+        return self._graph.neighborhoods(self._spectrum, self.plan.neighborhood_size)
+
+    def _for_all(self, vectors: Floats, listings: Integers) -> Floats:
+        rows = np.zeros((len(self.guest_sales), vectors.shape[1]), np.float32)
+        rows[listings] = vectors
+        return rows
+
+    def _among_all(self, links: sp.csr_matrix, listings: Integers) -> sp.csr_matrix:
+        places = listings[row_of_entry(links)], listings[links.indices]
+        return sp.csr_matrix((links.data, places), (len(self.guest_sales),) * 2)

@@ -1,92 +1,117 @@
-"""What each user has and likes, as sparse matrices of users by listings."""
+"""What users did, as flat arrays in order of user and day. A visit is a day on which a user did anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, Integers, as_column
-from stallwise.runs.table_rows import TableRows
+from stallwise.numerics.arrays import Booleans, Floats, Integers, spans
 from stallwise.runtime.database import Relation
-from stallwise.runtime.memory import MemoryBudget
 
-# The latest event counts this many times as much as one long ago.
-RECENT_WEIGHT = 2.0
-PERCENTILES = np.linspace(0, 1, 101)
+# With fewer of the rows dated, the order of events is not known.
+DATED_SHARE = 0.9
 
 
-@dataclass(frozen=True)
-class EventScales:
-    """What events are measured against. A stored model keeps its own, so that an idle user's list does not move."""
+class Action(IntEnum):
+    """In the order of the macro recommendation_actions."""
 
-    # NaN without ratings.
-    mean_rating: float
-    # The percentiles of the events' times. Empty without dates.
-    time_percentiles: Floats
+    BOUGHT = 0
+    RATED = 1
+    VIEWED = 2
 
 
 @dataclass(frozen=True)
-class Histories(TableRows):
-    """Rows of int_interactions. `listings` is int_recommendable_listings, in the order of its numbers."""
+class Histories:
+    """All but `starts` have an element for each row of int_interactions."""
 
-    listings: pa.Table
-    user_count: int
-    stored_scales: EventScales | None = None
+    # User u has the rows from starts[u] to starts[u + 1].
+    starts: Integers
+    listing: Integers
+    # All 0 where the order of events is not known.
+    day: Integers
+    action: Integers
+    # 1 for a purchase or a good rating, less for a view, and 0 for anything that was returned or rated low.
+    weight: Floats
+    rating_share: Floats
+    # Whether it is of the kind that is predicted: a purchase or a rating, or else any event.
+    is_choice: Booleans
 
-    @cached_property
-    def scales(self) -> EventScales:
-        if self.stored_scales:
-            return self.stored_scales
-        ratings, times = self["rating_share"].astype(np.float32), self["first_at"].astype(float)
-        return EventScales(
-            float(np.nanmean(ratings)) if np.isfinite(ratings).any() else np.nan,
-            np.nanquantile(times, PERCENTILES) if np.isfinite(times).any() else np.zeros(0),
-        )
-
-    @cached_property
-    def interactions(self) -> sp.csr_matrix:
-        return self.matrix(np.ones(len(self)))
+    @property
+    def user_count(self) -> int:
+        return len(self.starts) - 1
 
     @cached_property
-    def liked(self) -> sp.csr_matrix:
-        return self.matrix(self["is_liked"])
+    def user(self) -> Integers:
+        return np.repeat(np.arange(self.user_count, dtype=np.int32), np.diff(self.starts))
 
     @cached_property
-    def rating_lifts(self) -> Floats:
-        """How far each rating lies above the usual one, as a share of the scale. 0 for a purchase alone."""
-        return np.nan_to_num(self["rating_share"].astype(np.float32) - np.float32(self.scales.mean_rating))
+    def is_like(self) -> Booleans:
+        return self.is_choice & (self.weight > 0)
 
     @cached_property
-    def recency(self) -> Floats:
-        """From 0 for the earliest event, or one without a date, to 1 for the latest."""
-        if not len(self.scales.time_percentiles):
-            return np.zeros(len(self))
-        return np.nan_to_num(np.interp(self["first_at"].astype(float), self.scales.time_percentiles, PERCENTILES))
+    def is_kept_purchase(self) -> Booleans:
+        return (self.action == Action.BOUGHT) & (self.weight > 0)
 
     @cached_property
-    def confidences(self) -> sp.csr_matrix:
-        """How much each of a user's listings speaks for others like it. One rated low or returned all but does not."""
-        weights = (1 + self.rating_lifts) * (1 + (RECENT_WEIGHT - 1) * self.recency**2)
-        return self.matrix(np.where(self["is_liked"], weights, 0.1 * np.maximum(weights, 0.1)))
+    def visit(self) -> Integers:
+        """Numbered from 0 across all users."""
+        is_first = np.ones(len(self.day), bool)
+        is_first[1:] = (self.day[1:] != self.day[:-1]) | (self.user[1:] != self.user[:-1])
+        return np.cumsum(is_first, dtype=np.int32) - 1
 
-    def of_users(self, numbers: Integers) -> pa.Table:
-        """All that these users' lists depend on. A user has just the listings for which there is a confidence."""
-        matrices = {"confidences": as_column(self.confidences[numbers]), "liked": as_column(self.liked[numbers])}
-        return pa.table({"user_number": numbers} | matrices)
+    @cached_property
+    def last_row(self) -> Integers:
+        """For each row, its user's last."""
+        return self.starts[1:][self.user] - 1
 
-    def matrix(self, values: Any) -> sp.csr_matrix:
-        starts = np.searchsorted(self["user_number"], np.arange(self.user_count + 1))
-        parts = values.astype(np.float32), self["listing_number"].copy(), starts
-        matrix = sp.csr_matrix(parts, (self.user_count, len(self.listings)))
+    @cached_property
+    def visits_ago(self) -> Integers:
+        return self.visit[self.last_row] - self.visit
+
+    def matrix(self, values: Any, listing_count: int) -> sp.csr_matrix:
+        """Users by listings, with the sum of the values of each pair's rows."""
+        parts = values.astype(np.float32), self.listing.copy(), self.starts.copy()
+        matrix = sp.csr_matrix(parts, (self.user_count, listing_count))
         matrix.eliminate_zeros()
+        matrix.sum_duplicates()
         return matrix
 
+    def where(self, is_kept: Booleans) -> Self:
+        """The same users, with some of their rows."""
+        return self._of_rows(is_kept, np.append(0, np.cumsum(is_kept))[self.starts])
 
-def read_histories(interactions: Relation, listings: Relation, users: Relation, memory: MemoryBudget) -> Histories:
-    memory.require("Recommending", interactions, "160", 4 * min(len(listings), 13_000) ** 2 + 2000 * len(listings))
-    [(user_count,)] = users.aggregate("count(*)").fetchall()
-    rows = interactions.order("user_number, listing_number").to_arrow_table().combine_chunks()
-    return Histories(rows, listings.order("listing_number").to_arrow_table(), user_count)
+    def of_users(self, users: Integers, ends: Integers | None = None) -> Self:
+        """Each of these users in turn, up to the row in `ends` if that is given."""
+        lengths = (self.starts[users + 1] if ends is None else ends) - self.starts[users]
+        return self._of_rows(spans(self.starts[users], lengths), np.append(0, np.cumsum(lengths)))
+
+    def _of_rows(self, rows: Integers | Booleans, starts: Integers) -> Self:
+        return replace(self, starts=starts, **{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
+
+    def as_column(self) -> pa.Array:
+        """A list for each user."""
+        rows = pa.StructArray.from_arrays([getattr(self, name) for name in _ROW_FIELDS], _ROW_FIELDS)
+        return pa.LargeListArray.from_arrays(self.starts, rows)
+
+    @classmethod
+    def from_column(cls, column: pa.ChunkedArray) -> Self:
+        lists = column.combine_chunks()
+        starts = lists.offsets.to_numpy()
+        return cls(starts - starts[0], *(part.to_numpy(zero_copy_only=False) for part in lists.flatten().flatten()))
+
+
+_ROW_FIELDS = [field.name for field in fields(Histories)][1:]
+
+
+def read_histories(interactions: Relation, users: Relation) -> Histories:
+    """A row without a date, among dated ones, counts as of the first day."""
+    [(dated_share, first_day)] = interactions.aggregate("count(day_number) / count(*), min(day_number)").fetchall()
+    day = f"coalesce(day_number, {first_day})" if (dated_share or 0) > DATED_SHARE else "0"
+    columns = f"user_number, listing_number, {day} as day, action_number, weight, rating_share, is_choice"
+    rows = interactions.select(columns).order("user_number, day, listing_number, action_number").to_arrow_table()
+    user, *others = (column.to_numpy() for column in rows.columns)
+    return Histories(np.searchsorted(user, np.arange(len(users) + 1)), *others)

@@ -1,62 +1,77 @@
-"""Links between listings: how much having one speaks for liking another."""
+"""The linear autoencoder that may not copy its input (EASE, Steck 2019), solved a neighborhood at a time."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import lapack
 
-from stallwise.numerics.arrays import Floats, scale_rows
-from stallwise.numerics.top_k import row_blocks, sparse_top_k, strongest
-from stallwise.runtime.parallel import in_parallel
+from stallwise.analyses.recommendations.graph import Graph, Neighborhood
+from stallwise.numerics.arrays import Floats, scale_columns
+from stallwise.numerics.top_k import largest_in_rows, row_blocks, top_k
+from stallwise.runtime.parallel import in_parallel, one_thread_each
 
-# Kept for each listing. Twice as many raise NDCG by under 0.3% on real data, and slow the lists.
-LINKS, TAIL_LINKS = 200, 40
-PENALTY = 150.0
+# A listing's penalty grows with this power of its popularity.
+PENALTY_POWER = 0.5
 
 
-def linear_links(interactions: sp.csr_matrix, penalty: float = PENALTY) -> sp.csr_matrix:
-    """The linear autoencoder that may not copy its input (EASE, Steck 2019), from one matrix inverse."""
-    size, by_listing, weighted = interactions.shape[1], interactions.T.tocsr(), _weighted(interactions)
-    gram = np.zeros((size, size), np.float32)
-    in_parallel(lambda rows: (by_listing[rows] @ weighted).toarray(out=gram[rows]), row_blocks(size, size))
-    gram[np.diag_indices(size)] += _penalties(gram.diagonal(), penalty)
+@dataclass(frozen=True)
+class Tuning:
+    # In units of the mean degree.
+    penalty: float = 6.0
+    # The power of its popularity by which a listing's score is divided.
+    discount: float = 0.0
+
+    def discounts(self, graph: Graph) -> Floats:
+        return (graph.degrees / graph.degrees.mean() + 1e-6) ** -self.discount
+
+
+def gram_matrix(graph: Graph, neighborhood: Neighborhood) -> Floats:
+    own, size = graph.by_listing[neighborhood.listings], len(neighborhood.listings)
+    by_user, gram = own.T.tocsr(), np.zeros((size, size), np.float32)
+    in_parallel(lambda rows: (own[rows] @ by_user).toarray(out=gram[rows]), row_blocks(size, 8 * size))
+    return gram
+
+
+def precision_matrix(gram: Floats, graph: Graph, neighborhood: Neighborhood, penalty: float) -> tuple[Floats, Floats]:
+    """The core's rows of the penalised inverse, with zeros on the diagonal, and the whole diagonal. Overwrites `gram`.
+
+    Minus an entry over its column's diagonal is the row's weight in the column's ridge regression on all the others.
+    """
+    mean_degree, core = graph.degrees.mean(), neighborhood.core_size
+    relative_degrees = graph.degrees[neighborhood.listings] / mean_degree + 1e-6
+    gram[np.diag_indices(len(gram))] += penalty * mean_degree * relative_degrees**PENALTY_POWER
     # In place, and only the lower triangle.
-    inverse = lapack.spotri(lapack.spotrf(gram.T, clean=False, overwrite_a=True)[0], overwrite_c=True)[0].T
-    scales = -1 / inverse.diagonal()
-
-    def rows_of(rows: slice) -> Floats:
-        square = np.tril(inverse[rows, rows])
-        return np.hstack([inverse[rows, : rows.start], square + square.T, inverse[rows.stop :, rows].T]) * scales
-
-    return strongest(rows_of, size, LINKS)
+    inverse = lapack.spotri(lapack.spotrf(gram.T, overwrite_a=True)[0], overwrite_c=True)[0].T
+    rows = inverse[:core] + inverse[:, :core].T
+    np.fill_diagonal(rows, 0)
+    return rows, inverse.diagonal().copy()
 
 
-def tail_links(interactions: sp.csr_matrix, is_head: np.ndarray) -> sp.csr_matrix:
-    """For pairs outside the head: a univariate ridge coefficient, halved, since it ignores the other listings."""
-    by_listing, weighted = interactions.T.tocsr(), _weighted(interactions)
-    to_tail = weighted.multiply(~is_head).tocsr().astype(np.float32)
-    to_tail.eliminate_zeros()
-    counts = np.asarray(weighted.sum(axis=0)).ravel()
-    columns, values = np.zeros((len(counts), TAIL_LINKS), np.int64), np.zeros((len(counts), TAIL_LINKS), np.float32)
+def linear_links(graph: Graph, neighborhoods: list[Neighborhood], tuning: Tuning, link_count: int) -> sp.csr_matrix:
+    """A pair's weight is the mean of those that it has in the neighborhoods of its two listings."""
+    size, link_count = len(graph.degrees), min(link_count, len(neighborhoods[0].listings))
+    others = np.zeros((size, link_count), np.int32)
+    outward, inward = np.zeros((2, size, link_count), np.float32)
 
-    def link(job: tuple[np.ndarray, sp.csr_matrix]) -> None:
-        columns[job[0]], values[job[0]] = sparse_top_k(by_listing[job[0]], job[1], TAIL_LINKS)
+    def solve(neighborhood: Neighborhood) -> None:
+        listings, core = neighborhood.listings, neighborhood.listings[: neighborhood.core_size]
+        rows, diagonal = precision_matrix(gram_matrix(graph, neighborhood), graph, neighborhood, tuning.penalty)
+        # By partial correlation, which is fair to rare listings.
+        kept = top_k(np.abs(rows) / np.sqrt(diagonal), link_count)[0]
+        values = -np.take_along_axis(rows, kept, axis=1)
+        others[core], outward[core], inward[core] = (
+            listings[kept],
+            values / diagonal[kept],
+            values / diagonal[: len(core), None],
+        )
 
-    sides = (np.flatnonzero(is_head), to_tail), (np.flatnonzero(~is_head), weighted)
-    in_parallel(link, [(part, targets) for rows, targets in sides for part in np.array_split(rows, 8)])
-    values = np.where(columns == np.arange(len(counts))[:, None], 0, np.maximum(values, 0))
-    values /= 2 * (counts + _penalties(counts, PENALTY))[:, None]
-    links = sp.csr_matrix(
-        (values.ravel(), columns.ravel(), np.arange(len(counts) + 1) * TAIL_LINKS), (len(counts),) * 2
-    )
-    links.eliminate_zeros()
-    return links
+    with one_thread_each() if len(neighborhoods) > 1 else nullcontext():
+        in_parallel(solve, neighborhoods)
 
+    def matrix(values: Floats) -> sp.csr_matrix:
+        return sp.csr_matrix((values.ravel(), others.ravel(), np.arange(size + 1) * link_count), (size, size))
 
-def _weighted(interactions: sp.csr_matrix) -> sp.csr_matrix:
-    """A user with a long history says a little less about each pair in it."""
-    activity = np.maximum(interactions.getnnz(1), 1)
-    return scale_rows(interactions, (activity / activity.mean()) ** -0.25)
-
-
-def _penalties(counts: Floats, penalty: float) -> Floats:
-    return penalty * (counts / counts.mean() + 1e-6) ** 0.25
+    links = scale_columns((matrix(outward) + matrix(inward).T).tocsr() / 2, tuning.discounts(graph))
+    return links.multiply(largest_in_rows(abs(links), int(1.5 * link_count)) > 0).tocsr()

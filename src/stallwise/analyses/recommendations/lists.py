@@ -1,139 +1,118 @@
 """From a model to each user's list: its ranked candidates, then new listings like the user's own, then best sellers."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import scipy.sparse as sp
-from scipy.special import softmax
 
+from stallwise.analyses.recommendations.candidates import Candidates, find_candidates, follow
 from stallwise.analyses.recommendations.catalog import Catalog
-from stallwise.analyses.recommendations.entries import Entries, Source, product_keys
-from stallwise.analyses.recommendations.ranking import ranking_features
-from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry, slices, spans, sparse_rows
-from stallwise.numerics.top_k import LIST_LENGTH, sparse_top_k, top_k
-from stallwise.runtime.parallel import in_parallel
+from stallwise.analyses.recommendations.entries import Entries, Source
+from stallwise.analyses.recommendations.features import Features, candidate_features
+from stallwise.analyses.recommendations.histories import Histories
+from stallwise.analyses.recommendations.model import RecommenderModel
+from stallwise.analyses.recommendations.profiles import Profiles
+from stallwise.analyses.recommendations.ranking import Ranker
+from stallwise.analyses.recommendations.reasons import name_sources, strongest_causes
+from stallwise.numerics.arrays import Floats, group_maxima, slices, spans, values_at
+from stallwise.numerics.top_k import LIST_LENGTH, group_top_k
+from stallwise.runtime.parallel import in_parallel, one_thread_each
 
-CANDIDATES, BLOCK_USERS = 60, 1024
-
-
-@dataclass(frozen=True)
-class Users:
-    """A block of users by listings."""
-
-    # A weight for each listing that the user has, liked or not.
-    confidences: sp.csr_matrix
-    liked: sp.csr_matrix
-    products: Integers
-
-    def without_owned(self, entries: Entries) -> Entries:
-        """Without the products that their user has, in any edition."""
-        keys = product_keys(entries.owner, entries.listing, self.products)
-        return entries[self._owned_keys[np.searchsorted(self._owned_keys, keys)] != keys]
-
-    @cached_property
-    def _owned_keys(self) -> Integers:
-        """Sorted, with a sentinel above them all."""
-        keys = product_keys(row_of_entry(self.confidences), self.confidences.indices, self.products)
-        return np.append(np.sort(keys), np.iinfo(np.int64).max)
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """Each is users by candidates, in falling order of affinity."""
-
-    listings: Integers
-    is_filled: Booleans
-    # Has the features of ranking.py as its first axis.
-    features: Floats
+BLOCK_USERS = 512
+# The trees reorder this many of the logit's best, or more for a long list.
+MIN_SHORTLIST = 30
 
 
 @dataclass(frozen=True)
 class Recommender:
-    """Users come as the table of Histories.of_users."""
+    """As a task, it takes a table of `user_number` and `history`, which is Histories.as_column."""
 
     catalog: Catalog
-    ranking_weights: Floats
+    method: str
+    signals: list[str]
+    ranker: Ranker
+    today: float
+    absence_range: Floats
+    length: int = LIST_LENGTH
     # The last places of a list, which recent listings that nobody has yet may take.
     new_places: int = 0
-    with_reasons: bool = False
+
+    @classmethod
+    def of(cls, model: RecommenderModel, catalog: Catalog) -> Self:
+        return cls(catalog, model.method, model.signals, model.ranker, model.today, model.absence_range)
 
     def __call__(self, users: pa.Table) -> pa.Table:
-        blocks = slices(len(users), BLOCK_USERS)
-        return pa.concat_tables(in_parallel(lambda block: self._lists(users[block]), blocks))
+        with one_thread_each():
+            return pa.concat_tables(in_parallel(lambda rows: self._table(users[rows]), slices(len(users), BLOCK_USERS)))
 
-    def read_users(self, users: pa.Table) -> Users:
-        confidences, liked = (sparse_rows(users[name], len(self.catalog.products)) for name in ("confidences", "liked"))
-        return Users(confidences, liked, self.catalog.products)
-
-    def candidates(self, users: Users) -> Candidates:
-        listings, affinities = sparse_top_k(users.confidences, self.catalog.candidate_links, CANDIDATES)
-        is_filled = np.isfinite(affinities) & (users.liked.getnnz(1) > 0)[:, None]
-        statistics = self.catalog.statistics.take(listings)
-        return Candidates(listings, is_filled, ranking_features(affinities, statistics, users.confidences.getnnz(1)))
-
-    def _lists(self, table: pa.Table) -> pa.Table:
-        users = self.read_users(table)
-        entries = self._with_best_sellers(self._with_new_listings(self._ranked(users), users), users)
-        because = self._reasons(entries, users) if self.with_reasons else np.full(len(entries.owner), -1)
-        source_names = pa.array([self.catalog.method, "similar_listing", "popularity"])
+    def _table(self, users: pa.Table) -> pa.Table:
+        days = np.full(len(users), self.today)
+        profiles = self.profiles(Histories.from_column(users["history"]), days)
+        entries = self.lists(profiles, days)
+        causes = strongest_causes(entries, profiles)
+        rows, has_none = profiles.histories, causes < 0
+        source_names = pa.array([self.method, *(source.name.lower() for source in list(Source)[1:])])
         return pa.table(
             {
-                "user_number": table["user_number"].take(entries.owner),
+                "user_number": users["user_number"].take(entries.owner),
                 "rank": entries.ranks(),
                 "listing_number": entries.listing,
                 "score": entries.score,
                 "source": source_names.take(entries.source),
-                "because_number": pa.array(because, mask=because < 0),
+                "because_number": pa.array(np.append(rows.listing, 0)[causes], mask=has_none),
+                "because_action_number": pa.array(np.append(rows.action, 0)[causes], mask=has_none),
             }
         )
 
-    def _ranked(self, users: Users) -> Entries:
-        """Scored by the probability of being the user's choice among the candidates."""
-        candidates = self.candidates(users)
-        utilities = np.einsum("f,fuc->uc", self.ranking_weights, candidates.features)
-        probabilities = softmax(np.where(candidates.is_filled, utilities, -1e4), axis=1) * candidates.is_filled
-        order, scores = top_k(probabilities, CANDIDATES // 2)
-        listings = np.take_along_axis(candidates.listings, order, axis=1)
-        entries = Entries.from_top_k(Source.MODEL, listings, scores, scores > 0)
-        return users.without_owned(entries).top_distinct(users.products)
+    def profiles(self, histories: Histories, days: Floats) -> Profiles:
+        """`days` are those on which each user's list is made."""
+        last_days = np.append(0, histories.day)[histories.starts[1:]]
+        return Profiles(histories, self.catalog, np.clip(np.nan_to_num(days - last_days), *self.absence_range))
 
-    def _with_new_listings(self, entries: Entries, users: Users) -> Entries:
-        """A recent one may displace the last entries. An older one only fills an empty place."""
-        if not self.catalog.new_listing_links.nnz:
+    def candidates(self, profiles: Profiles, days: Floats) -> tuple[Candidates, Features]:
+        """A user who likes nothing has none, and nothing is a candidate before it is listed."""
+        found = find_candidates(profiles, self.signals, self.length)
+        is_early = (self.catalog.listed_days[found.listing] > days[found.user]) & (days[found.user] < self.today)
+        found = found[(profiles.taste.getnnz(1) > 0)[found.user] & ~is_early]
+        return found, candidate_features(profiles, found, self.signals, days)
+
+    def lists(self, profiles: Profiles, days: Floats) -> Entries:
+        empty = Entries(*[np.zeros(0, int)] * 4)
+        ranked = self._with_new_listings(self._ranked(profiles, days), profiles) if self.signals else empty
+        return self._filled(ranked, profiles)
+
+    def _ranked(self, profiles: Profiles, days: Floats) -> Entries:
+        """Scored by the probability of being the user's choice among the shortlisted candidates."""
+        candidates, features = self.candidates(profiles, days)
+        best, utilities = self.ranker.rank(features, candidates.user, max(MIN_SHORTLIST, 5 * self.length // 2))
+        users = candidates.user[best]
+        odds = np.exp(np.maximum(utilities - group_maxima(utilities, users, len(profiles))[users], -50), dtype=float)
+        order = group_top_k(odds, users, 2 * self.length)
+        chosen, probabilities = candidates[best[order]], (odds / np.bincount(users, odds)[users])[order]
+        entries = Entries(chosen.user, chosen.listing, probabilities, name_sources(chosen, profiles))
+        return entries.top_distinct(self.catalog.products, self.length)
+
+    def _with_new_listings(self, entries: Entries, profiles: Profiles) -> Entries:
+        """Nobody can have shown a liking for them yet, so they get places that the ranker need not give them."""
+        if not self.new_places or "new" not in self.catalog.links:
             return entries
-        listings, similarities = sparse_top_k(users.liked, self.catalog.new_listing_links, LIST_LENGTH)
-        new = Entries.from_top_k(Source.SIMILAR_LISTING, listings, np.zeros(listings.shape), np.isfinite(similarities))
-        new = users.without_owned(new)
-        is_recent = self.catalog.is_recent[new.listing]
-        displaced = np.minimum(np.bincount(new.owner, is_recent, len(listings)), self.new_places)
-        kept = entries[entries.ranks() <= LIST_LENGTH - displaced[entries.owner]]
-        return kept.followed_by(new[is_recent], new[~is_recent]).top_distinct(users.products)
+        new = Entries.from_top_k(Source.SIMILAR_LISTING, *follow(profiles, profiles.terms, "new", self.new_places))
+        new = new[profiles.may_have(new.owner, new.listing)]
+        kept = entries[entries.ranks() <= self.length - np.bincount(new.owner, minlength=len(profiles))[entries.owner]]
+        rest = (replace(part, score=np.zeros(len(part.owner))) for part in (new, entries))
+        return kept.followed_by(*rest).top_distinct(self.catalog.products, self.length)
 
-    def _with_best_sellers(self, entries: Entries, users: Users) -> Entries:
-        short = np.flatnonzero(np.bincount(entries.owner, minlength=users.confidences.shape[0]) < LIST_LENGTH)
-        # However many listings a user has, enough others are among this many best sellers.
-        counts = np.minimum(users.confidences.getnnz(1)[short] + 2 * LIST_LENGTH, len(self.catalog.best_sellers))
-        listings = self.catalog.best_sellers[spans(np.zeros_like(counts), counts)]
-        popular = Entries.of(Source.POPULARITY, np.repeat(short, counts), listings, self.catalog.popularity[listings])
-        return entries.followed_by(users.without_owned(popular)).top_distinct(users.products)
-
-    def _reasons(self, entries: Entries, users: Users) -> Integers:
-        """For each entry, the liked listing with the strongest link to it, or -1 for a best seller."""
-        because = np.full(len(entries.owner), -1)
-        links = {Source.MODEL: self.catalog.links, Source.SIMILAR_LISTING: self.catalog.new_listing_links}
-        for source, source_links in links.items():
-            if (is_from_source := entries.source == source).any():
-                because[is_from_source] = _strongest_liked(entries[is_from_source], users.liked, source_links)
-        return because
-
-
-def _strongest_liked(entries: Entries, liked: sp.csr_matrix, links: sp.csr_matrix) -> Integers:
-    """A segmented argmax: each entry has one segment, of all that its user likes, which is never empty."""
-    lengths = np.diff(liked.indptr)[entries.owner]
-    starts = np.cumsum(lengths) - lengths
-    liked_listings = liked.indices[spans(liked.indptr[entries.owner], lengths)]
-    weights = np.asarray(links[liked_listings, np.repeat(entries.listing, lengths)]).ravel()
-    maxima = np.flatnonzero(weights == np.repeat(np.maximum.reduceat(weights, starts), lengths))
-    return liked_listings[maxima[np.searchsorted(maxima, starts)]]
+    def _filled(self, entries: Entries, profiles: Profiles) -> Entries:
+        """With best sellers, and beyond those with the newest listings."""
+        catalog, likes = self.catalog, self.catalog.statistics["likes"]
+        short = np.flatnonzero(np.bincount(entries.owner, minlength=len(profiles)) < self.length)
+        if not len(short):
+            return entries
+        # However many listings a user has, enough others are among this many.
+        counts = np.minimum(profiles.owned.getnnz(1)[short] + 2 * self.length, len(catalog.by_popularity))
+        users, listings = np.repeat(short, counts), catalog.by_popularity[spans(np.zeros_like(counts), counts)]
+        sources = np.where(likes[listings] > 0, Source.POPULARITY, Source.NEWEST)
+        sources[values_at(profiles.repeatable, users, listings) > 0] = Source.BUY_AGAIN
+        fill = Entries(users, listings, catalog.popularity(listings), sources)
+        return entries.followed_by(fill[profiles.may_have(users, listings)]).top_distinct(catalog.products, self.length)

@@ -1,49 +1,42 @@
-"""The stored recommender: item-to-item weights, and what the ranker knows of each listing."""
+"""The stored recommender: what was learned from everyone's histories, and the ranker that weighs it."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.analyses.recommendations.histories import EventScales
-from stallwise.numerics.arrays import Floats, Integers
+from stallwise.analyses.recommendations.ranking import Ranker
+from stallwise.numerics.arrays import Floats
 from stallwise.runs.analysis import Model
 
 
 @dataclass(frozen=True)
-class ListingStatistics:
-    # With the purchases of guests.
-    like_counts: Floats
-    user_counts: Floats
-    # Its mean rating above the usual one, as a share of the scale.
-    rating_lift: Floats
-    # The mean logarithm of the length of its users' histories.
-    user_activity: Floats
-    # The log ratio of its events in the latest tenth of all to a tenth of its own.
-    trend: Floats
-    # Whether it lies outside the autoencoder, which gives its weights another scale.
-    is_tail: Floats
+class Sources:
+    """What a method learns from histories. Every array has a row for each listing."""
 
-    def take(self, listings: Integers) -> Self:
-        """A position of -1 gives zeros."""
-        values = (getattr(self, field.name) for field in fields(self))
-        return type(self)(*(np.where(listings >= 0, each[listings], 0) for each in values))
+    # By name, as statistics.py gives them.
+    statistics: dict[str, Floats]
+    mean_rating: float
+    has_repeats: bool
+    # How much having the listing of a row speaks for liking that of a column: by the `autoencoder`, by their `shared`
+    # users, and with dates at the `next` visit.
+    links: dict[str, sp.csr_matrix]
+    # The graph's singular vectors, and the neural autoencoder's weights if it is used.
+    embeddings: dict[str, Floats]
 
 
 @dataclass(frozen=True)
 class RecommenderModel(Model):
-    version = 2
+    version = 3
 
     method: str
-    # One column, listing_id, in the order of the statistics and the links.
+    # One column, listing_id, in the order of the sources' rows.
     listings: pa.Table
-    statistics: ListingStatistics
-    # How much having the listing of a row speaks for liking that of a column.
-    links: sp.csr_matrix
-    # Of the features in ranking.py.
-    ranking_weights: Floats
-    event_scales: EventScales
-    # The day number from which the age of a listing is counted, or NaN.
+    sources: Sources
+    # The sources of candidates and the kinds of feature that are used. With none, the lists are the best sellers.
+    signals: list[str]
+    ranker: Ranker
+    # The day number as of which lists are made, or NaN.
     today: float
+    # The least and the most days between visits that the ranker has seen. It is given none beyond them.
+    absence_range: Floats

@@ -18,11 +18,12 @@ LEARNING_RATE = 0.006
 DROPOUT = 0.3
 
 
-def neural_links(interactions: sp.csr_matrix) -> sp.csr_matrix:
-    embeddings = train_embeddings(
-        interactions[interactions.getnnz(1) >= 2],
-        int(np.clip(interactions.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS)),
-    )
+def neural_embeddings(interactions: sp.csr_matrix) -> Floats:
+    factors = int(np.clip(interactions.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS))
+    return train_embeddings(interactions[interactions.getnnz(1) >= 1], factors)
+
+
+def neural_links(embeddings: Floats) -> sp.csr_matrix:
     return strongest(lambda rows: embeddings[rows] @ embeddings.T, len(embeddings), LINKS)
 
 

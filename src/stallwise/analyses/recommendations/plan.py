@@ -4,31 +4,46 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import scipy.sparse as sp
 
+from stallwise.numerics.arrays import Integers
 from stallwise.runs.analysis import Plan
 
-# EASE holds the square of its listings: 1 GB for the most.
-MIN_LINEAR_LISTINGS, MAX_LINEAR_LISTINGS = 3000, 16_000
-MIN_HEAD_USERS = 10
-# With less than this share of the events held out, fitting again on all of them would gain nothing.
-REFIT_SHARE = 0.01
+# The pairs within histories that may be counted for each event, and in any case.
+PAIRS_PER_EVENT, MIN_PAIRS = 300, 3e8
+FRUGAL_USERS, FRUGAL_EVENTS = 75_000, 3_000_000
 
 
 @dataclass(frozen=True)
 class RecommenderPlan(Plan):
-    # By method, the size of the head: the listings with the most users, which its autoencoder holds.
-    head_sizes: dict[str, int]
-    refits_on_all_events: bool
-    # The work grows with the square of a history's length, so a longer one is thinned to this.
-    longest_history: int = 1000
-    # The most users on whom a method is validated, and on whom it is tested.
-    evaluated_users: int = 6000
+    # The listings for which the linear autoencoder is solved at once.
+    neighborhood_size: int
+    # Kept for each listing.
+    link_count: int
+    spectrum_rank: int
+    # A longer one is thinned to this.
+    longest_history: int
+    # Whether there are so many users that whatever slows their lists must show a gain.
+    is_frugal: bool
+    most_trials: int
+    # The listings with the most users, which the neural autoencoder holds.
+    neural_listings: int = 30_000
 
     @classmethod
-    def for_size(cls, interactions: sp.csr_matrix, held_out_share: float) -> Self:
-        """EASE takes cubic time, which is held in proportion to the events. Rare listings gain little from it."""
-        affordable = np.clip(47 * np.cbrt(interactions.nnz), MAX_LINEAR_LISTINGS // 2, MAX_LINEAR_LISTINGS)
-        linear = int(np.clip(np.sum(interactions.getnnz(0) >= MIN_HEAD_USERS), MIN_LINEAR_LISTINGS, affordable))
-        sizes = {"linear": linear, "autoencoder": 30_000, "blend": MAX_LINEAR_LISTINGS}
-        return cls(sizes, refits_on_all_events=held_out_share > REFIT_SHARE)
+    def for_size(cls, history_lengths: Integers, listing_count: int) -> Self:
+        """Each step's work is held in proportion to the events, or to a fixed budget where they are many."""
+        events, listings = max(history_lengths.sum(), 1), max(listing_count, 1)
+        size = np.clip(450 * np.sqrt(events / listings), 1500, 4000)
+        longest = 1000
+        while longest < history_lengths.max(initial=0) and np.sum(
+            np.minimum(history_lengths, 2.0 * longest) ** 2
+        ) < max(PAIRS_PER_EVENT * events, MIN_PAIRS):
+            longest *= 2
+        is_frugal = bool(len(history_lengths) > FRUGAL_USERS or events > FRUGAL_EVENTS)
+        return cls(
+            neighborhood_size=int(listings if listings < 7000 else size),
+            link_count=int(np.clip(min(4e8 / events, 1.2e7 / listings), 120 if listings < 300_000 else 40, 500)),
+            spectrum_rank=int(max(np.clip(min(4e8 / events, 2e7 / listings), 48, 512).clip(max=listings / 40), 8)),
+            longest_history=longest,
+            is_frugal=is_frugal,
+            most_trials=10_000 if is_frugal else 30_000,
+        )

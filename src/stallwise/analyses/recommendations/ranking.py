@@ -1,48 +1,89 @@
-"""Ranking a user's candidates by a conditional logit, which trades affinity against popularity and ratings."""
+"""The ranker: a conditional logit over all of a user's candidates, and LightGBM's trees over the best of them.
+
+The logit needs few trials, and starts from weights that serve with none. The trees start from the logit.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from stallwise.analyses.recommendations.model import ListingStatistics
-from stallwise.numerics.arrays import Booleans, Floats
+from stallwise.analyses.recommendations.logit import PRIOR_WEIGHTS, Choices
+from stallwise.numerics.arrays import SEED, Floats, Integers, group_maxima, places_in_groups
+from stallwise.numerics.top_k import group_top_k, ndcg
+from stallwise.runs.evidence import STANDARD_ERRORS, Gain
+from stallwise.runtime.openmp import lightgbm
 
-# Affinity alone, which is what too few validation events leave.
-UNTUNED = np.array([2.0, *[0] * 9], np.float32)
-# The L2 penalty on the standardised weights' distance from those.
-PENALTY = 2.0
-
-
-def ranking_features(affinities: Floats, listings: ListingStatistics, history_lengths: Floats) -> Floats:
-    """Features by users by candidates. Each user's candidates are in falling order of affinity."""
-    relative = np.maximum(affinities / np.maximum(affinities[:, :1], 1e-12), 0.01)
-    popularity = np.log(np.maximum(listings.user_counts, 1), dtype=np.float32)
-    activity = (np.log(np.maximum(history_lengths, 1)) - 2.5)[:, None]
-    features = [
-        *(np.log(relative), relative),
-        *(popularity, popularity * activity, popularity**2 / 10),
-        *(listings.rating_lift, listings.user_activity, listings.user_activity * activity),
-        *(listings.trend, listings.is_tail),
-    ]
-    return np.array(features, np.float32)
+# The trees learn from this many of the logit's best.
+SHORTLIST = 50
+# The trees start from this share of the logit's utility, which leaves them room to sharpen it where it is right.
+LOGIT_SHARE = 0.5
+MIN_BOOSTED_TRIALS, CHECKED_SHARE = 500, 0.1
+# Random thresholds keep the trees from fitting the noise of a few thousand trials, so that the rounds matter little.
+ROUNDS = 100
+BOOSTING = {
+    **{"objective": "lambdarank", "lambdarank_truncation_level": 20, "metric": "none", "extra_trees": True},
+    **{"learning_rate": 0.12, "num_leaves": 20, "min_data_in_leaf": 200, "feature_fraction": 0.5, "max_bin": 63},
+    **{"lambda_l2": 30, "seed": SEED, "deterministic": True, "force_col_wise": True, "verbose": -1},
+}
 
 
-def tune(features: Floats, is_candidate: Booleans, is_hit: Booleans) -> Floats:
-    """The weights under which the hits are likeliest, as a choice among each user's candidates."""
-    users = is_hit.any(axis=1)
-    if not users.any():
-        return UNTUNED
-    features, mask = features[:, users].astype(float), np.where(is_candidate[users], 0, -1e3)
-    # A user with many hits counts for more than one with few, but not in proportion.
-    hits = is_hit[users] / is_hit[users].sum(axis=1, keepdims=True) ** 0.7
-    deviations = np.maximum((features - features.mean(axis=2, keepdims=True)).std(axis=(1, 2)), 1e-3)
-    features /= deviations[:, None, None]
+@dataclass(frozen=True)
+class Ranker:
+    weights: dict[str, float] = field(default_factory=lambda: PRIOR_WEIGHTS)
+    # LightGBM's text, if trees help. Their columns are the weights' features in alphabetical order, and the utility.
+    trees: str | None = None
 
-    def loss_and_gradient(change: Floats) -> tuple[float, Floats]:
-        log_probabilities = log_softmax(np.tensordot(UNTUNED * deviations + change, features, 1) + mask, axis=1)
-        residuals = np.exp(log_probabilities) * hits.sum(axis=1, keepdims=True) - hits
-        loss = PENALTY * change @ change - np.sum(hits * log_probabilities)
-        return loss, 2 * PENALTY * change + np.tensordot(features, residuals, 2)
+    def rank(self, features: Mapping[str, Floats], users: Integers, shortlist: int) -> tuple[Integers, Floats]:
+        """The places of each user's shortlisted candidates, and their utilities."""
+        best, utilities = self._shortlist(features, users, shortlist)
+        if self.trees and len(best):
+            columns = self._columns(features, best, utilities)
+            utilities = LOGIT_SHARE * utilities + self._booster.predict(columns, num_threads=1)
+        return best, utilities
 
-    change = minimize(loss_and_gradient, np.zeros(len(UNTUNED)), jac=True, method="L-BFGS-B", tol=1e-7).x
-    return (UNTUNED + change / deviations).astype(np.float32)
+    def _shortlist(self, features: Mapping[str, Floats], users: Integers, size: int) -> tuple[Integers, Floats]:
+        """Each user's best has a utility of zero."""
+        utilities = np.zeros(len(users), np.float32)
+        for name in sorted(self.weights.keys() & features.keys()):
+            utilities += np.float32(self.weights[name]) * features[name]
+        best = group_top_k(utilities, users, size)
+        return best, utilities[best] - group_maxima(utilities, users, users.max(initial=-1) + 1)[users[best]]
+
+    def _columns(self, features: Mapping[str, Floats], best: Integers, utilities: Floats) -> Floats:
+        absent = np.zeros(len(best), np.float32)
+        return np.array(
+            [*(features[name][best] if name in features else absent for name in sorted(self.weights)), utilities]
+        ).T
+
+    @cached_property
+    def _booster(self) -> Any:
+        return lightgbm().Booster(model_str=self.trees)
+
+    def boosted(self, choices: Choices, must_gain: bool) -> Self:
+        """With trees, unless some trials set aside show them to be worse, or fail to show a gain that is required."""
+        if choices.trial_count < MIN_BOOSTED_TRIALS:
+            return self
+        is_checked = choices.trial >= (1 - CHECKED_SHARE) * choices.trial_count
+        best, utilities = self._shortlist(choices.features, choices.trial, SHORTLIST)
+        is_taught = ~is_checked[best] & np.isin(choices.trial[best], choices.trial[best][choices.is_hit[best]])
+        best, utilities = best[is_taught], utilities[is_taught]
+        rows = lightgbm().Dataset(
+            self._columns(choices.features, best, utilities),
+            choices.is_hit[best],
+            group=np.unique(choices.trial[best], return_counts=True)[1],
+            init_score=LOGIT_SHARE * utilities,
+        )
+        boosted = replace(self, trees=lightgbm().train(BOOSTING, rows, ROUNDS).model_to_string())
+        checked = choices[is_checked]
+        gain = Gain.paired(boosted._ndcg(checked) - self._ndcg(checked), 0)
+        return boosted if gain.estimate > (1 if must_gain else -1) * STANDARD_ERRORS * gain.standard_error else self
+
+    def _ndcg(self, choices: Choices) -> Floats:
+        best, utilities = self.rank(choices.features, choices.trial, SHORTLIST)
+        best = best[group_top_k(utilities, choices.trial[best], SHORTLIST)]
+        is_hit = np.zeros((choices.trial_count, SHORTLIST), bool)
+        is_hit[choices.trial[best], places_in_groups(choices.trial[best])] = choices.is_hit[best]
+        return ndcg(is_hit, np.bincount(choices.trial[choices.is_hit]))

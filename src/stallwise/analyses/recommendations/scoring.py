@@ -8,13 +8,14 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from stallwise.analyses.recommendations.catalog import Catalog
+from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.entries import Entries, Source
-from stallwise.analyses.recommendations.fitting import AUTOENCODERS
 from stallwise.analyses.recommendations.histories import read_histories
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
-from stallwise.numerics.arrays import slices
-from stallwise.numerics.top_k import LIST_LENGTH
+from stallwise.analyses.recommendations.together import shared_orders
+from stallwise.numerics.arrays import Integers, slices, values_at
+from stallwise.numerics.top_k import sparse_top_k
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
 
@@ -28,21 +29,30 @@ class UserLists(Scorer[RecommenderModel]):
     interactions: Relation
     listings: Relation
     users: Relation
-    new_listing_links: Relation
 
     model_type = RecommenderModel
-    setting_names = ("new_listing_places",)
-    schema = columns(int32="user_number rank listing_number because_number", float64="score", string="source")
+    setting_names = ("list_length", "new_listing_places")
+    schema = columns(
+        int32="user_number rank listing_number because_number because_action_number", float64="score", string="source"
+    )
 
     def results(self, model: RecommenderModel) -> Iterator[pa.Table]:
-        histories = read_histories(self.interactions, self.listings, self.users, self.context.memory)
-        histories = replace(histories, stored_scales=model.event_scales)
-        if model.method not in AUTOENCODERS:
-            model = replace(model, links=sp.csr_matrix(model.links.shape, dtype=np.float32))
-        catalog = Catalog.of(model, histories.listings, self.new_listing_links.to_arrow_table())
-        task = Recommender(catalog, model.ranking_weights, self.settings["new_listing_places"], with_reasons=True)
-        parts = slices(histories.user_count, self.context.memory.batch_rows(BATCH_USERS))
-        return self.context.engine.map(task, (histories.of_users(np.arange(part.start, part.stop)) for part in parts))
+        histories = read_histories(self.interactions, self.users)
+        listings = self.listings.order("listing_number").to_arrow_table()
+        length = self.settings["list_length"]
+        task = replace(
+            Recommender.of(model, Catalog.of(model, listings, Content.of(listings))),
+            length=length,
+            new_places=min(self.settings["new_listing_places"], length - 1),
+        )
+
+        def batch(rows: slice) -> pa.Table:
+            users = np.arange(rows.start, rows.stop)
+            return pa.table({"user_number": users, "history": histories.of_users(users).as_column()})
+
+        return self.context.engine.map(
+            task, map(batch, slices(histories.user_count, self.context.memory.batch_rows(BATCH_USERS)))
+        )
 
 
 @dataclass(frozen=True)
@@ -50,13 +60,42 @@ class RelatedListings(Scorer[RecommenderModel]):
     listings: Relation
 
     model_type = RecommenderModel
+    setting_names = ("list_length",)
     schema = columns(int32="listing_number rank related_number", float64="score")
 
     def results(self, model: RecommenderModel) -> list[pa.Table]:
-        catalog = Catalog.of(model, self.listings.order("listing_number").to_arrow_table())
-        best = catalog.best_sellers[:LIST_LENGTH]
-        popular = Entries.of(Source.POPULARITY, np.full(len(best), NO_LISTING), best, catalog.popularity[best])
-        return [
-            pa.table([entries.owner, entries.ranks(), entries.listing, entries.score], self.schema.names)
-            for entries in (catalog.related(), popular)
-        ]
+        listings, length = self.listings.order("listing_number").to_arrow_table(), self.settings["list_length"]
+        catalog = Catalog.of(model, listings, Content.of(listings[:0]))
+        best = catalog.by_popularity[:length]
+        best = best[catalog.statistics["likes"][best] > 0]
+        lists = [Entries(np.full(len(best), NO_LISTING), best, catalog.popularity(best), np.zeros(len(best), int))]
+        if "autoencoder" in catalog.links:
+            lists.append(_strongest(catalog.links["autoencoder"][: len(listings)], catalog.products, length))
+        return [pa.table([each.owner, each.ranks(), each.listing, each.score], self.schema.names) for each in lists]
+
+
+@dataclass(frozen=True)
+class BoughtTogether(Scorer[RecommenderModel]):
+    """Counted from today's orders. The model only tells that the analysis is on."""
+
+    orders: Relation
+    listings: Relation
+
+    model_type = RecommenderModel
+    setting_names = ("list_length",)
+    schema = columns(int32="listing_number rank related_number order_count", float64="score")
+
+    def results(self, model: RecommenderModel) -> list[pa.Table]:
+        listings = self.listings.order("listing_number").select("is_offered, product_number").to_arrow_table()
+        is_offered, products = (column.to_numpy() for column in listings.columns)
+        cosines, counts = shared_orders(self.orders.to_arrow_table()["listing_numbers"], is_offered)
+        found = _strongest(cosines, products, self.settings["list_length"])
+        order_counts = values_at(counts, found.owner, found.listing)
+        return [pa.table([found.owner, found.ranks(), found.listing, order_counts, found.score], self.schema.names)]
+
+
+def _strongest(links: sp.csr_matrix, products: Integers, length: int) -> Entries:
+    """For each listing, the other products to which it has the strongest links."""
+    identity = sp.eye(len(products), format="csr", dtype=np.float32)
+    entries = Entries.from_top_k(Source.MODEL, *sparse_top_k(identity, links, 2 * length + 10))
+    return entries[products[entries.listing] != products[entries.owner]].top_distinct(products, length)

@@ -1,13 +1,23 @@
 from stallwise.report import blocks as b
 from stallwise.report.marts import Marts
 
-SOURCES = {"popularity": "Best seller", "similar_listing": "New, and like"}
+# Each is filled with what the user did and with which listing.
+REASONS = {
+    "popularity": "Best seller",
+    "trending": "Trending",
+    "newest": "New on sale",
+    "buy_again": "Bought before",
+    "viewed": "Viewed before",
+    "similar_listing": "Like {listing}, which they {action}",
+    "bought_next": "Often follows {listing}, which they {action}",
+}
+MODEL_REASON = "They {action} {listing}"
 
 
 def content(marts: Marts) -> b.Content:
     lists = marts.one("""
-        select count(*) filter (rank = 1) as users, avg((score > 0)::int) as personal, count(distinct listing_id) as
-            listings
+        select count(*) filter (rank = 1) as users, count(because_listing_id) / count(*) as personal,
+            count(distinct listing_id) as listings
         from recommendations
     """)
     finding = (
@@ -31,7 +41,9 @@ def content(marts: Marts) -> b.Content:
             offered = [
                 [
                     b.short(names[row["listing_id"]]),
-                    f"{SOURCES.get(row['source'], 'Liked')} {b.short(names.get(row['because_listing_id']), 36)}",
+                    REASONS.get(row["source"], MODEL_REASON).format(
+                        action=row["because_action"], listing=b.short(names.get(row["because_listing_id"]))
+                    ),
                 ]
                 for row in picks
                 if row["user_id"] == user

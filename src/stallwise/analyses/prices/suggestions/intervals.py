@@ -7,6 +7,7 @@ import numpy as np
 from stallwise.analyses.listing_model import trees
 from stallwise.analyses.listing_model.stack import NO_FOLD, Predictions
 from stallwise.numerics.arrays import Booleans, Floats, Integers
+from stallwise.runtime.openmp import lightgbm
 from stallwise.runtime.parallel import in_parallel
 
 PARAMETERS = {"objective": "gamma", "num_leaves": 8, "learning_rate": 0.1, "feature_fraction": 0.6, "lambda_l2": 20}
@@ -53,7 +54,7 @@ def fit_scales(
         rounds = int(np.clip(np.sqrt(len(rows)) / 1.5, 10, 150))
         return trees.boost(_columns(out_of_fold, rows), np.maximum(sizes[rows], 0.1), parameters, 0, rounds)[0]
 
-    trees.lightgbm()
+    lightgbm()
     model = ScaleModel(in_parallel(fit, range(2)), 1.0, np.ones(level_count + 1))
     # The trees' scales are too alike or too far apart. The power with the best Laplace likelihood corrects that.
     logs = np.log(model.predict(out_of_fold, levels))

@@ -1,6 +1,19 @@
+{# The rows of `days`, which has day and date_count, without the stray ones. #}
+{% macro plausible_days(days) -%}
+    -- Some systems write 9999-12-31 or 1970-01-01 for "never", on any number of rows.
+    with without_sentinels as (
+        {{ without_stray_days(days, 'gap > 3650') }}
+    )
+
+    -- A mistyped date stands alone, or nearly, beyond a long gap.
+    from ({{ without_stray_days(
+        'without_sentinels', 'gap > 10 * usual_gap and share_beyond < greatest(0.01, 1.5 / all_dates)'
+    ) }})
+{%- endmacro %}
+
 {#
-    The rows of `days`, which has day and date_count, without those that a break parts from the median day. `is_break`
-    is SQL on a gap between two days: its length `gap`, the `usual_gap`, and `share_beyond`, of the dates past it.
+    Without the days that a break parts from the median day. `is_break` is SQL on a gap between two days: its length
+    `gap`, the `usual_gap`, and `share_beyond`, of the dates past it.
 #}
 {% macro without_stray_days(days, is_break) -%}
     with gaps as (

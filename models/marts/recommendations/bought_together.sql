@@ -1,0 +1,1 @@
+{{ listing_lists(ref('stallwise', 'scored_bought_together'), ['order_count']) }}

@@ -1,0 +1,14 @@
+from typing import Any
+
+from stallwise.analyses.recommendations.scoring import BoughtTogether
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
+
+
+def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
+    run = dbt.ref("stallwise", "fit_recommendations")
+    orders = dbt.ref("stallwise", "int_order_listings")
+    listings = dbt.ref("stallwise", "int_recommendable_listings")
+    context = open_context(session, settings)
+    return score(dbt.this, run, BoughtTogether(context, orders=orders, listings=listings))

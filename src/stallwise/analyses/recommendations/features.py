@@ -1,0 +1,188 @@
+"""What the ranker knows of each candidate, by name. Each is scaled so that a linear model can use it."""
+
+import numpy as np
+
+from stallwise.analyses.recommendations.candidates import Candidates
+from stallwise.analyses.recommendations.profiles import Profiles, shares
+from stallwise.analyses.recommendations.repeats import PRIOR_CHANCES, PRIOR_GAPS, BoughtPairs
+from stallwise.numerics.arrays import (
+    Floats,
+    Integers,
+    group_maxima,
+    places_in_groups,
+    scale_columns,
+    slices,
+    spans,
+    unit_rows,
+    values_at,
+)
+from stallwise.numerics.top_k import largest_in_rows
+
+Features = dict[str, Floats]
+# The spectrum's first vectors alone give a user's broad taste.
+COARSE_SHARE = 4
+# Of a longer history, only those that say most are looked at one by one.
+LINKED_LISTINGS = 300
+
+
+def candidate_features(profiles: Profiles, candidates: Candidates, signals: list[str], days: Floats) -> Features:
+    """`days` are those on which each user's list is made."""
+    features = _source_features(profiles, candidates) | _listing_features(profiles, candidates, days)
+    features |= _own_features(profiles, candidates)
+    for signal, features_of in {
+        "embedding": _embedding_features,
+        "links": _link_features,
+        "content": _content_features,
+    }.items():
+        if signal in signals:
+            features |= features_of(profiles, candidates)
+    return {name: values.astype(np.float32, copy=False) for name, values in features.items()}
+
+
+def _relative(scores: Floats, users: Integers, user_count: int) -> Floats:
+    """As a share of the user's best."""
+    return scores / np.maximum(group_maxima(scores, users, user_count), 1e-12)[users]
+
+
+def _source_features(profiles: Profiles, candidates: Candidates) -> Features:
+    features, totals = {}, np.maximum(profiles.taste.getnnz(1), 1)
+    for source, scores in candidates.scores.items():
+        features[f"{source}_score"] = np.sqrt(scores)
+        features[f"{source}_mean"] = np.sqrt(scores / np.sqrt(totals)[candidates.user])
+        features[f"{source}_relative"] = np.log(np.maximum(_relative(scores, candidates.user, len(profiles)), 0.03))
+    return features | {f"{source}_rank": ranks**-0.5 for source, ranks in candidates.ranks.items()}
+
+
+def _link_features(profiles: Profiles, candidates: Candidates) -> Features:
+    """Whether a candidate's score comes from one of the user's listings or from many."""
+    if "autoencoder" not in profiles.catalog.links:
+        return {}
+    taste = largest_in_rows(profiles.taste, LINKED_LISTINGS)
+    lengths = taste.getnnz(1)[candidates.user]
+    candidate = np.repeat(np.arange(len(lengths)), lengths)
+    # SciPy searches a matrix's rows by bisection only if it is asked for a tenth as many values as the matrix holds.
+    own_links = profiles.catalog.links["autoencoder"][taste.indices]
+    weights = values_at(own_links, spans(taste.indptr[candidates.user], lengths), candidates.listing[candidate])
+    counts = np.bincount(candidate, weights > 0, len(lengths))
+    return {
+        "links_strongest": np.sqrt(np.maximum(group_maxima(weights, candidate, len(lengths)), 0)),
+        "links_count": np.log1p(counts),
+        "links_share": np.sqrt(counts / np.maximum(lengths, 1)),
+    }
+
+
+def _embedding_features(profiles: Profiles, candidates: Candidates) -> Features:
+    """Each autoencoder's reconstruction. The graph's is of likes that are divided by the root of their degree."""
+    features, catalog = {}, profiles.catalog
+    roots = np.sqrt(catalog.statistics["interest"] + 1)
+    for name, vectors in catalog.embeddings.items():
+        is_graph = name == "graph"
+        weights = {name: profiles.taste}
+        if profiles.histories.day.any():
+            weights[f"{name}_recent"] = profiles.recent
+        if "rating_lift" in catalog.statistics:
+            weights[f"{name}_rated"] = profiles.matrix(profiles.rating_lifts)
+        tastes = {
+            key: (scale_columns(each, 1 / roots) if is_graph else each) @ vectors for key, each in weights.items()
+        }
+        if is_graph:
+            tastes[f"{name}_coarse"] = tastes[name] * (np.arange(vectors.shape[1]) < vectors.shape[1] / COARSE_SHARE)
+        products = _products(np.stack([unit_rows(each) for each in tastes.values()], 2), vectors, candidates)
+        lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[candidates.listing]
+        for key, scores in zip(tastes, products.T, strict=True):
+            features[f"embedding_{key}_cosine"] = scores / lengths
+            if not key.endswith("rated"):
+                rebuilt = np.maximum(scores * (roots[candidates.listing] if is_graph else 1), 0)
+                features[f"embedding_{key}_relative"] = np.log(
+                    _relative(rebuilt, candidates.user, len(profiles)) + 0.05
+                )
+    return features
+
+
+def _products(tastes: Floats, vectors: Floats, candidates: Candidates) -> Floats:
+    """Each candidate's vector times each of its user's `tastes`, which are users by dimensions by kinds."""
+    places = places_in_groups(candidates.user)
+    listings = np.zeros((len(tastes), places.max(initial=0) + 1), np.int64)
+    listings[candidates.user, places] = candidates.listing
+    # A few users at a time, whose candidates' vectors stay in the processor's cache.
+    products = [vectors[listings[users]] @ tastes[users] for users in slices(len(tastes), 8)]
+    return np.concatenate(products)[candidates.user, places]
+
+
+def _listing_features(profiles: Profiles, candidates: Candidates, days: Floats) -> Features:
+    catalog, user, listing = profiles.catalog, candidates.user, candidates.listing
+    statistics, weights = catalog.statistics, shares(profiles.taste)
+    features = {
+        name: np.log1p(values[listing]) if name.endswith(("likes", "interest")) else values[listing]
+        for name, values in statistics.items()
+        if name not in ("repeat_rate", "log_gap")
+    }
+    popularity, length = features["interest"], np.log1p(profiles.taste.getnnz(1))[user] - 2.5
+    usual_popularity = (weights @ np.log1p(statistics["interest"]))[user]
+    features |= {
+        "history_length": length,
+        "popularity_squared": (popularity - np.log1p(statistics["interest"].mean())) ** 2,
+        "popularity_by_length": popularity * length,
+        "popularity_above_usual": popularity - usual_popularity,
+        "popularity_distance": np.abs(popularity - usual_popularity),
+        "activity_by_length": features["user_activity"] * length,
+    }
+    if profiles.histories.day.any():
+        features["absence"] = np.log1p(profiles.absences)[user]
+        if np.isfinite(catalog.listed_days).any():
+            features["age"] = np.nan_to_num(np.log1p(np.maximum(days[user] - catalog.listed_days[listing], 0)), nan=5)
+    if (is_priced := np.isfinite(catalog.log_prices)).any():
+        usual_price = weights @ np.nan_to_num(catalog.log_prices) / np.maximum(weights @ is_priced, 1e-9)
+        above = np.nan_to_num(catalog.log_prices[listing] - usual_price[user]) * (weights @ is_priced > 0)[user]
+        features |= {"price_above_usual": np.clip(above, -3, 3), "price_distance": np.minimum(np.abs(above), 3)}
+    return features
+
+
+def _content_features(profiles: Profiles, candidates: Candidates) -> Features:
+    content = profiles.catalog.content
+    affinities = content.affinities(profiles.terms, candidates.user, candidates.listing) if content.kinds else {}
+    return {f"content_{kind}": np.sqrt(values) for kind, values in affinities.items()}
+
+
+def _own_features(profiles: Profiles, candidates: Candidates) -> Features:
+    """Of the user's own dealings with the candidate."""
+    features: Features = {}
+    if profiles.viewed.nnz:
+        viewed = values_at(profiles.viewed, candidates.user, candidates.listing)
+        features |= {"was_viewed": np.sign(viewed), "view_weight": np.sqrt(viewed)}
+    if profiles.catalog.has_repeats:
+        features |= _repeat_features(profiles, candidates)
+    return features
+
+
+def _repeat_features(profiles: Profiles, candidates: Candidates) -> Features:
+    rows, statistics, pairs = profiles.histories, profiles.catalog.statistics, BoughtPairs.of(profiles.histories)
+    repeats, chances = pairs.count - 1, pairs.chances(rows)
+    listing_rates = statistics["repeat_rate"][pairs.listing]
+
+    def by_user(values: np.ndarray) -> Floats:
+        return np.bincount(pairs.user, values, len(profiles)).astype(float)
+
+    # The user's repeats against those that their listings' rates would lead one to expect.
+    prior = PRIOR_CHANCES * statistics["repeat_rate"].mean()
+    habit = np.log((by_user(repeats) + prior + 0.1) / (by_user(chances * listing_rates) + prior + 0.1))
+    log_gaps = (pairs.log_gap_sums(rows) + PRIOR_GAPS * statistics["log_gap"][pairs.listing]) / (repeats + PRIOR_GAPS)
+    days_since = rows.day[rows.last_row[pairs.last_row]] - rows.day[pairs.last_row] + profiles.absences[pairs.user]
+    due = np.log(np.maximum(days_since, 1)) - log_gaps
+    of_pairs = {
+        "is_repeat": np.ones(len(repeats)),
+        "own_count": np.log(pairs.count),
+        "own_rate": np.log((repeats + 3 * listing_rates + 1e-3) / (chances + 3)),
+        "own_listing_rate": np.log(listing_rates + 1e-3),
+        "own_habit": habit[pairs.user],
+        "own_visits_ago": np.log1p(rows.visits_ago[pairs.last_row]),
+        "own_due": due,
+        "own_due_distance": np.abs(due),
+    }
+    numbers = np.zeros(len(rows.day))
+    numbers[pairs.last_row] = np.arange(len(repeats)) + 1
+    pair = values_at(profiles.matrix(numbers), candidates.user, candidates.listing).astype(int)
+    features = {name: np.append(0, values)[pair] for name, values in of_pairs.items()}
+    features["own_taste"] = values_at(profiles.taste, candidates.user, candidates.listing)
+    features["repeat_rate"] = np.log(statistics["repeat_rate"][candidates.listing] + 1e-3)
+    return features | {"habit": habit[candidates.user]}
