@@ -115,6 +115,8 @@ def test_goods_that_sell_once_are_matched_by_their_words():
     titles = [f"{random.choice(['old', 'new', 'red', 'blue'])} {kinds[at]}" for at in kind]
     sold = np.arange(400)
     rows = {"user_number": sold % 100, "listing_number": sold, "day_number": listed[sold] + 20}
+    # Those who sent everything back still want a lamp or a sofa.
+    rows["weight"] = (sold % 100 >= 10) * 1.0
     shop = Shop(rows, 800, listings={"title": titles, "is_offered": np.arange(800) >= 400, "listed_day": listed})
     found = shop.lists()
     assert set(found.source) == {"similar_listing"}
@@ -160,3 +162,16 @@ def test_a_reason_names_what_the_user_did(demo):
         done = set(demo.input(name)[["user_id", "listing_id"]].itertuples(index=False, name=None))
         reasons = lists.loc[lists.because_action == action, ["user_id", "because_listing_id"]]
         assert set(reasons.itertuples(index=False, name=None)) <= done
+
+
+def test_a_handful_of_returning_buyers_do_not_give_everyone_the_same_list():
+    """Of 2,000 who bought once, eight came back, and all of those happened to take the best seller."""
+    random, categories = np.random.default_rng(0), np.arange(500) % 10
+    first = np.where(np.arange(2000) >= 1900, 0, random.integers(1, 500, 2000))
+    rows = {
+        "user_number": [*range(2000), *range(8)],
+        "listing_number": [*first, *[0] * 8],
+        "day_number": [*(TODAY - 200 + np.arange(2000) // 10), *[TODAY] * 8],
+    }
+    best = Shop(rows, 500, listings={"category": categories.astype(str)}).lists().query("rank == 1")
+    assert np.mean(categories[best.listing_number] == categories[first]) > 0.9

@@ -40,7 +40,7 @@ models:
       - name: source
         data_type: varchar
         description: >-
-          What speaks most for it: the method (`linear`, `autoencoder` or `blend`), `bought_next`, `similar_listing`,
+          What speaks most for it: the method (`linear`, `autoencoder` or `blend`), `liked_next`, `similar_listing`,
           `buy_again`, `viewed`, `popularity`, `trending` or `newest`.
       - name: because_listing_id
         data_type: varchar

@@ -13,7 +13,7 @@ class Source(IntEnum):
     """Each is shown under its name in lower case, but the first, which takes the method's."""
 
     MODEL = 0
-    BOUGHT_NEXT = 1
+    LIKED_NEXT = 1
     SIMILAR_LISTING = 2
     BUY_AGAIN = 3
     VIEWED = 4

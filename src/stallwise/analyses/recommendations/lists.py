@@ -71,10 +71,10 @@ class Recommender:
         return Profiles(histories, self.catalog, np.clip(np.nan_to_num(days - last_days), *self.absence_range))
 
     def candidates(self, profiles: Profiles, days: Floats) -> tuple[Candidates, Features]:
-        """A user who likes nothing has none, and nothing is a candidate before it is listed."""
+        """A user of whom nothing is known has none, and nothing is a candidate before it is listed."""
         found = find_candidates(profiles, self.signals, self.length)
         is_early = (self.catalog.listed_days[found.listing] > days[found.user]) & (days[found.user] < self.today)
-        found = found[(profiles.taste.getnnz(1) > 0)[found.user] & ~is_early]
+        found = found[(profiles.taste.getnnz(1) + profiles.terms.getnnz(1) > 0)[found.user] & ~is_early]
         return found, candidate_features(profiles, found, self.signals, days)
 
     def lists(self, profiles: Profiles, days: Floats) -> Entries:

@@ -11,12 +11,13 @@ from stallwise.numerics.arrays import Booleans, Floats, Integers, group_maxima
 
 PRIOR_WEIGHTS = {
     **{"taste_relative": 1.0, "shared_relative": 0.2, "recent_relative": 0.2, "next_relative": 0.2},
-    **{"content_words": 2.0, "content_category": 3.0, "content_shop": 1.0},
+    **{"content_words": 2.0, "content_category": 3.0, "content_shop": 1.0, "price_distance": -0.4},
     **{"interest": 0.2, "slow_trend": 0.3},
     **{"is_repeat": 3.0, "own_count": 1.0, "was_viewed": 2.0, "view_weight": 3.0},
 }
-# The L2 penalty on the standardised weights' distance from those.
-PENALTY = 2.0
+# The L2 penalty on the standardised weights' distance from those. It grows below this many trials, since a few dozen
+# correlated features would let a handful of them overturn the prior.
+PENALTY, AMPLE_TRIALS = 2.0, 1000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Logit:
         deviations = np.maximum(columns.std(axis=1), 1e-3)
         columns /= deviations[:, None]
         prior = np.array([PRIOR_WEIGHTS.get(name, 0) for name in names]) * deviations
+        penalty = PENALTY * max(AMPLE_TRIALS / len(starts), 1)
         # A trial with many hits counts for more than one with few, but not in proportion.
         hits = (choices.is_hit / np.bincount(trial, choices.is_hit)[trial] ** 0.7).astype(np.float32)
         totals = np.bincount(trial, hits).astype(np.float32)
@@ -83,7 +85,7 @@ class Logit:
         def hessian(change: Floats) -> Floats:
             weighted = columns * (np.exp(log_probabilities(change)) * totals[trial])
             sums = np.add.reduceat(weighted, starts, axis=1)
-            return weighted @ columns.T - (sums / totals) @ sums.T + 2 * PENALTY * np.eye(len(names))
+            return weighted @ columns.T - (sums / totals) @ sums.T + 2 * penalty * np.eye(len(names))
 
         # Whitening spares most of the steps.
         whitening = np.linalg.inv(np.linalg.cholesky(hessian(-prior))).T
@@ -91,8 +93,8 @@ class Logit:
         def loss_and_gradient(whitened: Floats) -> tuple[float, Floats]:
             change = whitening @ whitened
             logs = log_probabilities(change)
-            gradient = 2 * PENALTY * change + columns @ (np.exp(logs) * totals[trial] - hits)
-            return PENALTY * change @ change - np.sum(hits * logs, dtype=float), whitening.T @ gradient
+            gradient = 2 * penalty * change + columns @ (np.exp(logs) * totals[trial] - hits)
+            return penalty * change @ change - np.sum(hits * logs, dtype=float), whitening.T @ gradient
 
         change = whitening @ minimize(loss_and_gradient, 0 * prior, jac=True, method="L-BFGS-B", tol=1e-6).x
         covariance = np.linalg.inv(hessian(change)) / np.outer(deviations, deviations) * totals.sum()

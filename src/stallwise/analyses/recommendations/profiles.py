@@ -14,6 +14,7 @@ from stallwise.numerics.arrays import Booleans, Floats, Integers, scale_rows, va
 TASTE_VISITS = 20
 # Toward what they want now, each earlier visit counts by this factor less.
 RECENT_VISITS, RECENT_DECAY = 5, 0.5
+REGRETTED_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,16 @@ class Profiles:
         return self.matrix(rows.weight * decays / np.sqrt(np.bincount(rows.visit)[rows.visit]))
 
     @cached_property
+    def needs(self) -> Floats:
+        """For each row. A purchase that disappointed still shows what kind of thing its buyer was after."""
+        rows = self.histories
+        return np.maximum(rows.weight, (rows.action == Action.BOUGHT) * np.float32(REGRETTED_WEIGHT))
+
+    @cached_property
     def terms(self) -> sp.csr_matrix:
         """Users by terms: the mean of their listings' terms, leaning to the recent ones."""
-        terms = shares(shares(self.taste) + shares(self.recent)) @ self.catalog.content.terms
+        regretted = self.matrix(self.needs - self.histories.weight)
+        terms = shares(shares(self.taste + regretted) + shares(self.recent)) @ self.catalog.content.terms
         terms.sort_indices()
         return terms
 

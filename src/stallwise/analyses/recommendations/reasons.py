@@ -11,7 +11,7 @@ SHOWN_AS = {
     "taste": Source.MODEL,
     "shared": Source.MODEL,
     "recent": Source.MODEL,
-    "next": Source.BOUGHT_NEXT,
+    "next": Source.LIKED_NEXT,
     "content": Source.SIMILAR_LISTING,
     "popular": Source.POPULARITY,
     "trending": Source.TRENDING,
@@ -32,15 +32,16 @@ def name_sources(chosen: Candidates, profiles: Profiles) -> Integers:
 def strongest_causes(entries: Entries, profiles: Profiles) -> Integers:
     """For each entry, the row of the histories that speaks most for it, or -1 if it is the same for everyone."""
     histories, causes = profiles.histories, np.full(len(entries.owner), -1)
-    liked_rows = np.flatnonzero(histories.weight > 0)
-    starts = np.searchsorted(liked_rows, histories.starts)
     for source in np.unique(entries.source[entries.source < Source.POPULARITY]):
         at = np.flatnonzero(entries.source == source)
+        weights = profiles.needs if source == Source.SIMILAR_LISTING else histories.weight
+        telling = np.flatnonzero(weights)
+        starts = np.searchsorted(telling, histories.starts)
         ends, lengths = starts[entries.owner[at] + 1], np.diff(starts)[entries.owner[at]]
         if source == Source.SIMILAR_LISTING:
             lengths = np.minimum(lengths, COMPARED_ROWS)
-        rows, entry = liked_rows[spans(ends - lengths, lengths)], np.repeat(at, lengths)
-        strengths = _strengths(Source(source), rows, entries.listing[entry], profiles) * histories.weight[rows]
+        rows, entry = telling[spans(ends - lengths, lengths)], np.repeat(at, lengths)
+        strengths = _strengths(Source(source), rows, entries.listing[entry], profiles) * weights[rows]
         strongest = np.flatnonzero(strengths == group_maxima(strengths, entry, len(causes))[entry])
         # Of equally strong ones, the latest.
         np.maximum.at(causes, entry[strongest], rows[strongest])
@@ -53,7 +54,7 @@ def _strengths(source: Source, rows: Integers, targets: Integers, profiles: Prof
     if source == Source.MODEL:
         learned = (links for name, links in catalog.links.items() if name in ("autoencoder", "shared"))
         return np.sum([values_at(links, origins, targets) for links in learned], axis=0)
-    if source == Source.BOUGHT_NEXT:
+    if source == Source.LIKED_NEXT:
         return values_at(catalog.links["next"], origins, targets) * RECENT_DECAY ** histories.visits_ago[rows]
     if source == Source.SIMILAR_LISTING:
         terms = catalog.content.terms

@@ -9,7 +9,7 @@ REASONS = {
     "buy_again": "Bought before",
     "viewed": "Viewed before",
     "similar_listing": "Like {listing}, which they {action}",
-    "bought_next": "Often follows {listing}, which they {action}",
+    "liked_next": "Often follows {listing}, which they {action}",
 }
 MODEL_REASON = "They {action} {listing}"
 
