@@ -12,8 +12,9 @@ sales as (
         ledger.user_id,
         ledger.listing_id,
         ({{ local_time('ledger.purchased_at', 'settings.time_zone') }})::date as happened_on,
-        case when happened_on is null then count(distinct ledger.order_id) + count(*) - count(ledger.order_id) else 1 end
-            as occasion_count
+        case
+            when happened_on is null then count(distinct ledger.order_id) + count(*) - count(ledger.order_id) else 1
+        end as occasion_count
     from {{ ref('stallwise', 'int_order_ledger') }} as ledger
     cross join settings
     where ledger.kind = 'sale'
@@ -47,7 +48,7 @@ views as (
         'viewed' as action,
         max(weights.weight * coalesce(own.is_liked, true)::integer)::float as weight,
         -- With no purchases or ratings to lead to, the events themselves are what is predicted.
-        not exists (select 1 from own) as is_choice
+        not exists (select 1 from {{ ref('stallwise', 'int_user_listings') }}) as is_choice
     from {{ ref('stallwise', 'stg_events') }} as events
     cross join settings
     inner join {{ ref('stallwise', 'int_event_weights') }} as weights on events.event_type = weights.event_type

@@ -84,16 +84,17 @@ placed as (
     select
         scores.*,
         listings.product_number,
-        unnest(list_transform(
-            string_split(listings.category, '/'),
-            lambda _, level: array_to_string(string_split(listings.category, '/')[:level], '/')
-        )) as category
+        string_split(listings.category, '/') as levels,
+        unnest(range(1, len(levels) + 1)) as depth
     from scores
     inner join listings on scores.listing_id = listings.listing_id
 ),
 
 one_for_each_product as (
-    select * from placed
+    select
+        *,
+        array_to_string(list_slice(levels, 1, depth), '/') as category
+    from placed
     qualify row_number() over (partition by category, kind, product_number order by score desc, listing_id asc) = 1
 )
 

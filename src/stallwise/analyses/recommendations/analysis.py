@@ -29,8 +29,8 @@ from stallwise.runtime.errors import TooLittleData
 TEST_SHARE, MIN_TEST_TRIALS, MOST_TEST_TRIALS = 0.15, 20, 2000
 # The least by which a useful method raises the best sellers' NDCG.
 USEFUL_SHARE = 0.03
-# With less than this share of undated events held out, fitting again on all of them would gain nothing.
-REFIT_SHARE = 0.01
+# With less than this share of undated events held out, fitting again on all of them would gain next to nothing.
+REFIT_SHARE = 0.025
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,11 @@ class Tuning:
 
 
 def gram_matrix(graph: Graph, neighborhood: Neighborhood) -> Floats:
+    from sklearn.utils.sparsefuncs import sparse_matmul_to_dense
+
     own, size = graph.by_listing[neighborhood.listings], len(neighborhood.listings)
     by_user, gram = own.T.tocsr(), np.zeros((size, size), np.float32)
-    in_parallel(lambda rows: (own[rows] @ by_user).toarray(out=gram[rows]), row_blocks(size, 8 * size))
+    in_parallel(lambda rows: sparse_matmul_to_dense(own[rows], by_user, gram[rows]), row_blocks(size, 2 * size))
     return gram
 
 
