@@ -1,43 +1,67 @@
 {#
     One row for each listing, with its own features only, so that no listing's score moves when others are added.
-    `numbers` maps names to SQL on `listings`, `states` and what `joins` adds. `is_used` is a column of
-    int_listing_attributes.
+    `target` is price or deal.
 #}
-{% macro listing_features(is_used, is_wanted, numbers={}, joins='') -%}
-    with attributes as (
-        select
-            list(attribute) filter (where kind = 'number') as number_names,
-            list(attribute) filter (where kind = 'label') as categorical_names
-        from {{ ref('stallwise', 'int_listing_attributes') }}
-        where {{ is_used }}
+{% macro listing_features(target, is_wanted) -%}
+    with used as (
+        {{ used_attributes() }}
     ),
 
     features as (
         select
-            listings.listing_id,
-            coalesce(listings.title, '') as title,
-            coalesce(listings.description, '') as description,
-            {{ known_entries('double', dict(numbers, seller_pays_shipping='listings.seller_pays_shipping')) }}
-            || list_filter(
-                {{ named_attributes('number_names', as_attribute_number('entry.value')) }},
-                lambda entry: entry.value is not null
-            ) as numbers,
-            {{ known_entries('varchar', {
-                'category': 'listings.category',
-                'department': "nullif(regexp_extract(listings.category, '^([^/]+)/', 1), '')",
-                'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
-                'shop': 'listings.shop_id',
-            }) }} || {{ named_attributes('categorical_names', 'entry.value') }} as categoricals,
-            {{ day_number('states.listed_on') }} as listed_day,
-            listings.category is not null as has_category
+            {%- for name, expression in feature_columns(target).items() %}
+            {{ expression }} as {{ name }}{{ ',' if not loop.last }}
+            {%- endfor %}
         from {{ ref('stallwise', 'int_listings') }} as listings
         inner join {{ ref('stallwise', 'int_listing_states') }} as states using (listing_id)
-        {{ joins }}
-        cross join attributes
+        cross join used
         where {{ is_wanted }}
     )
 
     select *, hash(title, description, numbers, categoricals, listed_day) as content_hash from features
+{%- endmacro %}
+
+{# One row, with the names of the attributes that each target uses. #}
+{% macro used_attributes() -%}
+    select
+        {%- for target, is_used in {'price': 'is_used_for_prices', 'deal': 'is_used'}.items() %}
+        coalesce(list(attribute order by attribute) filter ({{ is_used }} and kind = 'number'), []) as {{ target }}_numbers,
+        coalesce(list(attribute order by attribute) filter ({{ is_used }} and kind = 'label'), []) as {{ target }}_labels,
+        {%- endfor %}
+    from {{ ref('stallwise', 'int_listing_attributes') }}
+{%- endmacro %}
+
+{# By name, SQL on `listings`, `states` and `used`. Builds and drafts share it. #}
+{% macro feature_columns(target) -%}
+    {%- set numbers = {'seller_pays_shipping': 'listings.seller_pays_shipping'} -%}
+    {%- if target == 'deal' -%}
+        {%- for name, function in {'weekday': 'isodow', 'hour': 'hour', 'month': 'month'}.items() -%}
+            {%- do numbers.update({name: function ~ '(states.listed_locally_at)'}) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {%- set number_entries -%}
+        {{ known_entries('double', numbers) }} || list_filter(
+            {{ named_attributes('used.' ~ target ~ '_numbers', as_attribute_number('entry.value')) }},
+            lambda entry: entry.value is not null
+        )
+    {%- endset -%}
+    {%- set categorical_entries -%}
+        {{ known_entries('varchar', {
+            'category': 'listings.category',
+            'department': "nullif(regexp_extract(listings.category, '^([^/]+)/', 1), '')",
+            'section': "nullif(regexp_extract(listings.category, '^([^/]+/[^/]+)/', 1), '')",
+            'shop': 'listings.shop_id',
+        }) }} || {{ named_attributes('used.' ~ target ~ '_labels', 'entry.value') }}
+    {%- endset -%}
+    {{ return({
+        'listing_id': 'listings.listing_id',
+        'title': "coalesce(listings.title, '')",
+        'description': "coalesce(listings.description, '')",
+        'numbers': number_entries,
+        'categoricals': categorical_entries,
+        'listed_day': day_number('states.listed_locally_at::date'),
+        'has_category': 'listings.category is not null',
+    }) }}
 {%- endmacro %}
 
 {% macro named_attributes(names, value) -%}

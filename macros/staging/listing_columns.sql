@@ -1,3 +1,13 @@
+{# From the typed `listings` with their converted_price, `settings` and `html`. Builds and drafts share it. #}
+{% macro cleaned_listing_columns() -%}
+    {{ plain_text('listings.title', 'html.entities') }} as title,
+    {{ plain_text('listings.description', 'html.entities') }} as description,
+    {{ category_path('listings.category') }} as category,
+    case
+        when coalesce(listings.converted_price >= settings.price_min, listings.price > 0) then listings.converted_price
+    end as price
+{%- endmacro %}
+
 {# The entries of a map of text that have a value, trimmed. #}
 {% macro filled_entries(map) -%}
     list_filter(

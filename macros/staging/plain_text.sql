@@ -40,3 +40,7 @@
         else coalesce({{ entities }}[{{ piece }}], {{ piece }})
     end
 {%- endmacro %}
+
+{% macro comment_text(column, entities) -%}
+    coalesce({{ plain_text(column, entities) }}, '')
+{%- endmacro %}

@@ -31,14 +31,13 @@
 
 {#- In UTC, from its own offset or else from time_zone. A plain cast would read 01/02/03 as the year 1, and would
     ignore an offset. -#}
-{% macro as_timestamp(column) -%}
+{% macro as_timestamp(column, zone=none) -%}
+    {%- set zone = zone or '(select time_zone from ' ~ ref('stallwise', 'build_settings') ~ ')' -%}
     case
         when not regexp_matches({{ column }}, '^\s*\d\d\d\d[-/]') then null
         when regexp_matches({{ column }}, ':\d\d(\.\d+)?\s*([-+]\d|Z\s*$|UTC\s*$)')
             then timezone('UTC', try_cast(trim({{ column }}) as timestamptz))
-        else {{ utc_time(
-            'try_cast(trim(' ~ column ~ ') as timestamp)', '(select time_zone from ' ~ ref('stallwise', 'build_settings') ~ ')'
-        ) }}
+        else {{ utc_time('try_cast(trim(' ~ column ~ ') as timestamp)', zone) }}
     end
 {%- endmacro %}
 
@@ -47,11 +46,15 @@
 {%- endmacro %}
 
 {# The place and typed columns of an input's raw row, and the names of the columns whose value could not be read. #}
-{% macro typed_columns(input) -%}
+{% macro typed_columns(input, zone=none) -%}
     {%- set text, casts = [], {} -%}
-    {%- set cast_of = {'number': as_number, 'share': as_share, 'boolean': as_boolean, 'timestamp': as_timestamp} -%}
+    {%- set cast_of = {'number': as_number, 'share': as_share, 'boolean': as_boolean} -%}
     {%- for column, kind in input_layouts()[input].columns.items() -%}
-        {%- do casts.update({column: cast_of[kind](column)}) if kind in cast_of else text.append(column) -%}
+        {%- if kind == 'timestamp' -%}
+            {%- do casts.update({column: as_timestamp(column, zone)}) -%}
+        {%- else -%}
+            {%- do casts.update({column: cast_of[kind](column)}) if kind in cast_of else text.append(column) -%}
+        {%- endif -%}
     {%- endfor -%}
     file,
     line,

@@ -17,5 +17,8 @@ models:
   - name: int_attribute_changes
     description: One row for each attribute that can be judged, with how it changes after listing, if it does.
 
+  - name: int_currency
+    description: One row, with the code of the currency that the staged prices are in, or null if the listings name none.
+
   - name: int_listing_copies
     description: One row for each listing, with a key that its copies and relistings share.

@@ -6,7 +6,7 @@ select
     comments.comment_id,
     comments.listing_id,
     comments.user_id,
-    coalesce({{ plain_text('comments.text', 'html.entities') }}, '') as text,
+    {{ comment_text('comments.text', 'html.entities') }} as text,
     comments.posted_at,
     comments.labels
 from {{ ref('stallwise', 'checked_comments') }} as comments

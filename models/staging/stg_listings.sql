@@ -51,12 +51,7 @@ select
     listings.listing_id,
     listings.shop_id,
     listings.product_id,
-    {{ plain_text('listings.title', 'html.entities') }} as title,
-    {{ plain_text('listings.description', 'html.entities') }} as description,
-    {{ category_path('listings.category') }} as category,
-    case
-        when coalesce(listings.converted_price >= settings.price_min, listings.price > 0) then listings.converted_price
-    end as price,
+    {{ cleaned_listing_columns() }},
     upper(coalesce(settings.currency, listings.currency)) as currency,
     upper(listings.currency) as given_currency,
     listings.seller_pays_shipping,

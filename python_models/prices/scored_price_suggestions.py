@@ -9,5 +9,6 @@ def model(dbt: Any, session: Session) -> Scores:
     settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_price_suggestions")
     features = dbt.ref("stallwise", "int_price_features")
+    currency = dbt.ref("stallwise", "int_currency")
     context = open_context(session, settings)
-    return score(dbt.this, run, SuggestedPrices(context, features=features))
+    return score(dbt.this, run, SuggestedPrices(context, features=features, currency=currency))

@@ -12,6 +12,7 @@ LAYERS = [
     "cli",
     "report",
     "warehouse",
+    "market",
     "analyses",
     "demo",
     "remote",

@@ -3,16 +3,18 @@
     and (select deals_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 {% endset %}
 
-{{ listing_features(
-    'is_used',
-    is_wanted,
-    numbers={
-        'log_price': 'ln(nullif(listings.price, 0))',
-        'price_against_suggestion': 'ln(nullif(listings.price, 0) / suggestions.price_when_listed)',
-        'log_suggested_price': 'ln(suggestions.price_when_listed)',
-        'weekday': 'isodow(states.listed_locally_at)',
-        'hour': 'hour(states.listed_locally_at)',
-        'month': 'month(states.listed_locally_at)',
-    },
-    joins='left join ' ~ ref('stallwise', 'scored_price_suggestions') ~ ' as suggestions using (listing_id)'
-) }}
+with features as (
+    {{ listing_features('deal', is_wanted) }}
+)
+
+-- The listing model reads the market price, and only the demand curve reads the listing's own.
+select
+    features.* replace (hash(features.content_hash, suggestions.market_price) as content_hash),
+    listings.price,
+    suggestions.market_price,
+    suggestions.market_price_now,
+    suggestions.price_when_listed
+from features
+inner join {{ ref('stallwise', 'stg_listings') }} as listings on features.listing_id = listings.listing_id
+left join {{ ref('stallwise', 'scored_price_suggestions') }} as suggestions
+    on features.listing_id = suggestions.listing_id

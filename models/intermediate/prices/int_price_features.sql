@@ -3,4 +3,4 @@
     and (select prices_method != 'none' from {{ ref('stallwise', 'build_settings') }})
 {% endset %}
 
-{{ listing_features('is_used_for_prices', is_wanted) }}
+{{ listing_features('price', is_wanted) }}

@@ -5,6 +5,9 @@ with sampled as (
         listing_id,
         numbers || [
             { 'key': 'deal_outcome', 'value': target },
+            { 'key': 'log_price', 'value': ln(nullif(price, 0)) },
+            { 'key': 'log_market_price', 'value': ln(market_price) },
+            { 'key': 'price_against_market', 'value': ln(nullif(price, 0) / market_price) },
             { 'key': 'title_length', 'value': length(title) },
             { 'key': 'description_length', 'value': length(description) }
         ] as numbers
@@ -37,6 +40,7 @@ strongest as (
 kept as (
     select entries.* from entries
     inner join strongest on entries.name = strongest.name
+    where entries.value is not null
 )
 
 select

@@ -10,6 +10,7 @@ models:
           arguments:
             conditions:
               - deal_probability between 0 and 1
+              - (best_price is null) = (best_price_reason is not null)
       - same_total:
           name: deal_probabilities_covers_every_listing
           arguments:
@@ -33,6 +34,15 @@ models:
       - name: is_active
         data_type: boolean
         description: Whether it is on sale.
+      - name: best_price
+        data_type: double
+        description: The price with the most expected revenue today, among those that the data covers, or null.
+      - name: best_price_probability
+        data_type: double
+        description: The chance of a deal at that price.
+      - name: best_price_reason
+        data_type: varchar
+        description: Why there is no best price, or null.
 
   - name: deal_calibration
     description: One row for each tenth of the listings with a known outcome, by their deal probability.
@@ -55,10 +65,10 @@ models:
     columns:
       - name: driver
         data_type: varchar
-        description: A column, `title` or `description`, or a count such as `title_words`.
+        description: A column, `title`, `description`, `log_market_price` or `price_against_market`.
       - name: word
         data_type: varchar
-        description: A word or pair of words in that text, or null for the column as a whole.
+        description: A word in that text, or null for the column as a whole.
       - name: effect
         data_type: double
         description: >-
@@ -78,13 +88,13 @@ models:
         description: From 1, by the size of the effect.
       - name: driver
         data_type: varchar
-        description: A column, `title` or `description`, or a count such as `title_words`.
+        description: As in `deal_drivers`.
       - name: value
         data_type: varchar
-        description: The listing's value there, or for text the word that pulls most. Null where it has none.
+        description: The listing's value there, the word of a text, or the ratio of the two prices. Null where it has none.
       - name: effect
         data_type: double
-        description: The change in probability against the average listing.
+        description: The change in probability against the average listing, or against asking the market price.
 
   - name: deal_rates
     description: One row for each weekday of listing, band of description length, and having a description or not.

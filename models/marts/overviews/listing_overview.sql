@@ -46,7 +46,8 @@ select
     coalesce(recommended.recommended_count, 0) as recommended_count,
     alike.similar_listing_id as most_similar_listing_id,
     segments.segment_id as shop_segment_id,
-    prices.market_price
+    prices.market_price,
+    case when ids.is_active then deals.best_price end as best_price
 from {{ ref('stallwise', 'int_catalog') }} as ids
 left join {{ ref('stallwise', 'stg_listings') }} as listings on ids.listing_id = listings.listing_id
 left join {{ ref('stallwise', 'price_suggestions') }} as prices on ids.listing_id = prices.listing_id

@@ -72,6 +72,9 @@ models:
       - name: market_price
         data_type: double
         description: From `price_suggestions`.
+      - name: best_price
+        data_type: double
+        description: From `deal_probabilities`, while it is on sale.
 
   - name: shop_scorecards
     description: One row for each shop in any input, with every analysis. A skipped one leaves nulls, or counts of 0.

@@ -1,1 +1,1 @@
-{{ listing_drivers(ref('stallwise', 'scored_price_suggestions')) }}
+{{ listing_drivers(ref('stallwise', 'scored_price_suggestions'), ['amount', 'explanation']) }}

@@ -1,3 +1,6 @@
+-- What stallwise.open reads is published with this table.
+-- depends_on: {{ ref('stallwise', 'int_draft_rules') }}
+-- depends_on: {{ ref('stallwise', 'int_comparables') }}
 select
     scores.listing_id,
     scores.suggested_price,
@@ -24,7 +27,9 @@ select
     scores.market_price,
     scores.market_low,
     scores.market_high,
-    states.is_active
+    states.is_active,
+    scores.base_price,
+    scores.other_amount
 from {{ ref('stallwise', 'scored_price_suggestions') }} as scores
 inner join {{ ref('stallwise', 'stg_listings') }} as listings on scores.listing_id = listings.listing_id
 inner join {{ ref('stallwise', 'int_listing_states') }} as states on scores.listing_id = states.listing_id

@@ -47,7 +47,7 @@ models:
         description: Whether the models saw no other price of its shop, which has intervals of its own.
       - name: top_driver
         data_type: varchar
-        description: What moved the suggestion most. `price_drivers` has the top three.
+        description: What moved the suggestion most. `price_drivers` has the top five.
       - name: top_driver_value
         data_type: varchar
         description: The listing's value there.
@@ -66,9 +66,15 @@ models:
       - name: is_active
         data_type: boolean
         description: Whether it is on sale.
+      - name: base_price
+        data_type: double
+        description: The typical price today of all listings, from which `price_drivers` starts.
+      - name: other_amount
+        data_type: double
+        description: What is left of `suggested_price` after `base_price` and the amounts in `price_drivers`.
 
   - name: price_drivers
-    description: Up to three rows for each listing, with what moved its suggested price most.
+    description: Up to five rows for each listing, with what moved its suggested price most.
     columns:
       - name: listing_id
         data_type: varchar
@@ -78,10 +84,16 @@ models:
         description: From 1, by the size of the effect.
       - name: driver
         data_type: varchar
-        description: A column, `title` or `description`, or a count such as `title_words`.
+        description: A column, `title` or `description`.
       - name: value
         data_type: varchar
-        description: The listing's value there, or for text the word with the largest effect. Null where it has none.
+        description: The listing's value there, or a word of the text. Null where it has none.
       - name: effect
         data_type: double
         description: The change in ln(price) against the average listing.
+      - name: amount
+        data_type: double
+        description: The same in the listings' currency.
+      - name: explanation
+        data_type: varchar
+        description: 'The row as a seller reads it, such as "Brand Nike: +$12".'

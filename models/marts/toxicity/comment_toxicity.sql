@@ -1,3 +1,5 @@
+-- What stallwise.open reads is published with this table.
+-- depends_on: {{ ref('stallwise', 'int_comment_rules') }}
 select
     comment_id,
     label,

@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 
+from stallwise.cli.terminal import printable
 from stallwise.inputs.discovery import data_folder
 from stallwise.inputs.proposals import advice
 from stallwise.runtime.database import Session, quoted
@@ -104,7 +105,5 @@ def _run(project: Path, settings: dict[str, Any], warehouse: Path) -> list[str]:
 
 
 def _print(title: str, lines: list[str]) -> None:
-    # Users' text must not steer the terminal.
-    printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
     if lines:
-        print(title, *printable, sep="\n  ", end="\n\n")
+        print(title, *map(printable, lines), sep="\n  ", end="\n\n")

@@ -11,9 +11,9 @@ from stallwise.cli.check import check
 from stallwise.cli.scaffold import as_vars, write_project
 from stallwise.demo.files import WRITERS, Size, write_demo
 from stallwise.inputs.proposals import propose_settings
+from stallwise.market.files import FILE as PUBLISHED_FILE
 from stallwise.runtime.errors import UserError
 from stallwise.warehouse.dbt_process import warehouse_path
-from stallwise.warehouse.publish import FILE as PUBLISHED_FILE
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -55,6 +55,16 @@ def main(arguments: list[str] | None = None) -> None:
     report.add_argument("--published", type=Path, metavar="FILE", help="default: published.duckdb beside the warehouse")
     report.set_defaults(run=_report, parser=report)
 
+    summary = "what to charge for a draft listing and whether it will sell, from the last good build"
+    quote = commands.add_parser("quote", help=summary, description=summary)
+    quote.add_argument(
+        "draft", nargs="+", metavar="DRAFT", help="COLUMN=VALUE pairs, a JSON object, or a file of drafts"
+    )
+    quote.add_argument("--folder", type=Path, help="holds published.duckdb (default: that of the warehouse)")
+    quote.add_argument("--format", choices=("text", "csv", "json"), help="default: text for one draft, csv for a file")
+    quote.add_argument("--output", type=Path, metavar="FILE", help="default: the terminal")
+    quote.set_defaults(run=_quote, parser=quote)
+
     options = parser.parse_args(arguments)
     try:
         options.run(options)
@@ -85,6 +95,12 @@ def _report(options: argparse.Namespace) -> None:
 
     write_report(options.published or warehouse_path().with_name(PUBLISHED_FILE), options.output)
     print(f"Wrote {options.output}.")
+
+
+def _quote(options: argparse.Namespace) -> None:
+    from stallwise.cli.quote import quote
+
+    quote(options.draft, options.folder or warehouse_path().parent, options.format, options.output)
 
 
 def _check(options: argparse.Namespace) -> None:

@@ -6,10 +6,13 @@ NUMBER_MARK = "\ufdd0"
 LIST_MARK = "\ufdd2"
 
 
+def list_separator(name: str) -> str:
+    """In a column of this name, a list is the levels of a category, sentences, or else a list with commas."""
+    return {"category": " > ", "title": " ", "description": " ", "text": " "}.get(name, ", ")
+
+
 def with_lists_joined(text: str, name: str) -> str:
-    """SQL for the text of a column of this name: levels of a category, sentences, or else a list with commas."""
-    separator = {"category": " > ", "title": " ", "description": " ", "text": " "}.get(name, ", ")
-    return f"replace({text}, '{LIST_MARK}', '{separator}')"
+    return f"replace({text}, '{LIST_MARK}', '{list_separator(name)}')"
 
 
 def unmarked(text: str, name: str) -> str:

@@ -37,7 +37,7 @@ def scale_rows(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
 
 
 def scale_columns(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
-    data = matrix.data * factors.astype(matrix.dtype)[matrix.indices]
+    data = matrix.data * factors.astype(matrix.dtype, copy=False)[matrix.indices]
     return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
 
 

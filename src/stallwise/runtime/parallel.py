@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -22,6 +22,11 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(CORES, 8), initializer=keep_to_one_thread)
 
 
+# A web server's forked worker has none of its parent's threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_threads.cache_clear)
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The results in the items' order, so the number of cores changes no sum. A call within `work` adds no threads."""
     items = list(items)
@@ -33,6 +38,16 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
 def keep_to_one_thread() -> None:
     """For a thread or process that is one of several which fill the cores already."""
     _thread.is_alone = True
+
+
+@contextmanager
+def in_this_thread() -> Iterator[None]:
+    """For work so small that handing it to other threads takes longer than doing it."""
+    was_alone, _thread.is_alone = getattr(_thread, "is_alone", False), True
+    try:
+        yield
+    finally:
+        _thread.is_alone = was_alone
 
 
 def one_thread_each() -> AbstractContextManager[object]:

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Booleans, Integers, positions, scale_columns, scale_rows, squared_lengths
+from stallwise.numerics.arrays import Booleans, Integers, scale_columns, scale_rows, squared_lengths
 from stallwise.numerics.factored import Block
-from stallwise.text.tfidf import count_texts, most_frequent, smoothed_idf, sublinear_tf
+from stallwise.numerics.lookup import index_of
+from stallwise.text.tfidf import count_texts, idf_of, most_frequent, smoothed_idf, sublinear_tf
 from stallwise.text.tokens import TokenStream, count_matrix
 
 LENGTHS = np.arange(2, 6)
@@ -46,7 +47,7 @@ def learn_ngrams(chunks: TokenStream, is_counted: Booleans | None = None) -> tup
 
 def ngram_rows(chunks: TokenStream, vocabulary: pa.Table) -> Block:
     hashes, offsets = _ngram_hashes(chunks.types)
-    return _tfidf_block(chunks.counts(), positions(pa.array(hashes), vocabulary["hash"]), offsets, vocabulary)
+    return _tfidf_block(chunks.counts(), index_of(vocabulary).positions(pa.array(hashes)), offsets, vocabulary)
 
 
 def _ngram_hashes(chunks: pa.Array) -> tuple[Integers, Integers]:
@@ -69,7 +70,7 @@ def _ngram_hashes(chunks: pa.Array) -> tuple[Integers, Integers]:
 def _tfidf_block(chunk_counts: sp.csr_matrix, columns: Integers, offsets: Integers, vocabulary: pa.Table) -> Block:
     """A row is normalised as if its chunks shared no n-gram, since its exact norm would need the product."""
     ngram_counts = count_matrix(columns, offsets, len(vocabulary))
-    chunks_by_ngrams = scale_columns(sublinear_tf(ngram_counts), vocabulary["idf"].to_numpy())
+    chunks_by_ngrams = scale_columns(sublinear_tf(ngram_counts), idf_of(vocabulary))
     texts_by_chunks = sublinear_tf(chunk_counts)
     norms = np.sqrt(squared_lengths(texts_by_chunks, squared_lengths(chunks_by_ngrams)))
     return Block(scale_rows(texts_by_chunks, 1 / np.maximum(norms, 1e-10)), chunks_by_ngrams)

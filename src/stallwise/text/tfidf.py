@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, scale_columns, slices, unit_rows
+from stallwise.numerics.lookup import Index, once_per_table
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.tokens import TokenStream, count_matrix
 
@@ -26,7 +27,7 @@ def learn_words(
     known_words = _frequent_words(words)
     word_ids = positions(words.types, known_words)[words.ids]
     pair_keys = _frequent_pairs(word_ids, words.offsets) if pairs else np.zeros(0, np.int64)
-    counts = _count_terms(word_ids, words.offsets, len(known_words), pair_keys)
+    counts = _count_terms(word_ids, words.offsets, len(known_words), Index(pa.array(pair_keys)))
     document_frequencies, text_count = count_texts(counts, is_counted)
     firsts, seconds = (known_words.take(ids) for ids in np.divmod(pair_keys, 2**_WORD_BITS))
     pair_terms = pc.binary_join_element_wise(firsts, seconds, pa.scalar(" ", known_words.type))
@@ -42,10 +43,8 @@ def learn_words(
 
 def word_counts(words: TokenStream, vocabulary: pa.Table) -> sp.csr_matrix:
     """How often each text has each term of the vocabulary."""
-    keys = vocabulary["pair"].to_numpy()
-    word_count = int(np.sum(keys < 0))
-    word_ids = positions(words.types, vocabulary["term"][:word_count])[words.ids]
-    return _count_terms(word_ids, words.offsets, word_count, keys[word_count:])
+    known_words, pair_keys = _words_and_pairs(vocabulary)
+    return _count_terms(known_words.positions(words.types)[words.ids], words.offsets, len(known_words), pair_keys)
 
 
 def word_rows(words: TokenStream, vocabulary: pa.Table) -> sp.csr_matrix:
@@ -73,6 +72,17 @@ def sublinear_tf(counts: sp.csr_matrix) -> sp.csr_matrix:
     return sp.csr_matrix((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
 
 
+@once_per_table
+def idf_of(vocabulary: pa.Table) -> Floats:
+    return vocabulary["idf"].to_numpy()
+
+
+@once_per_table
+def _words_and_pairs(vocabulary: pa.Table) -> tuple[Index, Index]:
+    word_count = int(np.sum(vocabulary["pair"].to_numpy() < 0))
+    return Index(vocabulary["term"][:word_count]), Index(vocabulary["pair"][word_count:])
+
+
 def _frequent_words(words: TokenStream) -> pa.Array:
     # Ties go alphabetically, which makes the vocabulary independent of the order of the texts.
     alphabetical = pc.sort_indices(words.types).to_numpy().astype(np.int64)
@@ -92,22 +102,23 @@ def _pair_keys(word_ids: Integers, offsets: Integers) -> Integers:
     return word_ids.astype(np.int64) << _WORD_BITS | following
 
 
-def _count_terms(word_ids: Integers, offsets: Integers, word_count: int, pair_keys: Integers) -> sp.csr_matrix:
+def _count_terms(word_ids: Integers, offsets: Integers, word_count: int, pair_keys: Index) -> sp.csr_matrix:
     if not len(pair_keys):
         return count_matrix(word_ids, offsets, word_count)
 
     def count_block(texts: slice) -> sp.csr_matrix:
         starts = offsets[texts.start : texts.stop + 1]
         words, starts = word_ids[starts[0] : starts[-1]], starts - starts[0]
-        pairs = positions(pa.array(_pair_keys(words, starts)), pa.array(pair_keys))
+        pairs = pair_keys.positions(pa.array(_pair_keys(words, starts)))
         # Each token gives two columns: its word's and its pair's.
         columns = np.column_stack([words, np.where(pairs >= 0, pairs + word_count, -1)]).ravel()
         return count_matrix(columns, 2 * starts, word_count + len(pair_keys))
 
-    return sp.vstack(in_parallel(count_block, slices(len(offsets) - 1, BLOCK_TEXTS) or [slice(0, 0)]), "csr")
+    blocks = in_parallel(count_block, slices(len(offsets) - 1, BLOCK_TEXTS) or [slice(0, 0)])
+    return sp.vstack(blocks, "csr") if len(blocks) > 1 else blocks[0]
 
 
 def _tfidf_rows(counts: sp.csr_matrix, vocabulary: pa.Table) -> sp.csr_matrix:
-    rows = scale_columns(sublinear_tf(counts), vocabulary["idf"].to_numpy())
+    rows = scale_columns(sublinear_tf(counts), idf_of(vocabulary))
     rows.eliminate_zeros()
     return unit_rows(rows)

@@ -9,11 +9,15 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.numerics.arrays import Floats, Integers, spans
+from stallwise.text.characters import Replacer
 
 # A listing's sense is in its first pages, and one pasted book must not set the cost.
 MAX_CHARACTERS = 10_000
 # These scripts put no spaces between words, so there a character is a token and a pair is a word. So is an emoji.
 _SINGLES = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{So}\p{Sc}]"
+_SPACE_OUT_WORDS = Replacer({r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}": " ", _SINGLES: r" \0 "})
+# Within a word as people read it: men's, t-shirt, 5.5, h&m.
+_JOINERS = r"'\x{2019}.&-"
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,16 @@ def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
     numbers = np.argsort(order).astype(np.int32)[lowered.indices.to_numpy()]
     chunks = TokenStream(lowered.dictionary.take(order), numbers[cased.ids], cased.offsets)
 
-    spaced = pc.replace_substring_regex(chunks.types, r"[^\pL\pN\pM\p{So}\p{Sc}]+|\x{fe0f}", " ")
-    within = _split(pc.replace_substring_regex(spaced, _SINGLES, r" \0 "))
+    within = _split(_SPACE_OUT_WORDS(chunks.types))
     lengths = within.lengths[chunks.ids]
     ids = within.ids[spans(within.offsets[chunks.ids], lengths)]
     return Tokens(cased, chunks, TokenStream(within.types, ids, np.append(0, np.cumsum(lengths))[chunks.offsets]))
+
+
+def whole_words(texts: pa.Array) -> TokenStream:
+    """Words to show to a reader, which unlike those of `tokenize` are not split at a hyphen or an apostrophe."""
+    spaced = pc.replace_substring_regex(texts, rf"[^\pL\pN\pM{_JOINERS}]+|\x{{fe0f}}|[{_JOINERS}]{{2,}}", " ")
+    return _split(pc.replace_substring_regex(spaced, rf"(^| )[{_JOINERS}]|[{_JOINERS}]( |$)", " "))
 
 
 def _split(texts: pa.Array) -> TokenStream:
@@ -81,7 +90,8 @@ def count_matrix(columns: Integers, offsets: Integers, width: int) -> sp.csr_mat
     is_known = columns >= 0
     offsets = np.append(0, np.cumsum(is_known))[offsets]
     ones = np.ones(offsets[-1], np.float32)
-    # Going by columns and back sorts each row in linear time.
-    by_column = sp.csr_matrix((ones, columns[is_known], offsets), (len(offsets) - 1, width)).tocsc()
-    by_column.sum_duplicates()
-    return by_column.tocsr()
+    counts = sp.csr_matrix((ones, columns[is_known], offsets), (len(offsets) - 1, width))
+    # Going by columns and back sorts each row in linear time, but takes a pass over all the columns.
+    counts = counts.tocsc() if 10 * len(ones) > width else counts
+    counts.sum_duplicates()
+    return counts.tocsr()

@@ -7,10 +7,7 @@ from typing import Any
 
 from stallwise.runtime.errors import UserError
 
-# It can be read while a reader has a lock on the published file itself.
-CONTENTS = "published.json"
-
-# dataset, is_demo and tables; and for a file, the warehouse and schema that they came from.
+# dataset, is_demo and tables; and for a file, the warehouse and schema that they came from, and the market's manifest.
 Contents = dict[str, Any]
 
 

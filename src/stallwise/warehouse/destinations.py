@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from stallwise.inputs.layout import LAYOUTS
+from stallwise.market.files import CONTENTS
 from stallwise.remote.database import DESTINATION, Database
 from stallwise.remote.postgres import SCHEMA, Publication, Table
 from stallwise.remote.s3 import is_s3, open_bucket, path_of
 from stallwise.runtime.database import Session
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.progress import step
-from stallwise.warehouse.contents import CONTENTS, Contents, parse_contents, why_it_stays
+from stallwise.warehouse.contents import Contents, parse_contents, why_it_stays
 from stallwise.warehouse.invocation import Invocation, Node
 
 IDS = {column for layout in LAYOUTS.values() for column, kind in layout.columns.items() if kind == "id"}

@@ -21,15 +21,18 @@ def save_model(state: Session, run_id: int, model: Model) -> None:
 
 
 def load_model(session: Session, run_id: int, model_type: type[ModelType]) -> ModelType:
+    return from_parts(model_type, stored_parts(session, run_id))
+
+
+def stored_parts(session: Session, run_id: int) -> dict[str, Part]:
     chunks = session.execute(
         "select part, format, content from stallwise_state.stored_models where run_id = ? order by part, chunk_number",
         [run_id],
     ).fetchall()
-    parts = {
+    return {
         name: Part(part_format, b"".join(chunk[2] for chunk in part_chunks))
         for (name, part_format), part_chunks in groupby(chunks, key=lambda chunk: chunk[:2])
     }
-    return from_parts(model_type, parts)
 
 
 def prune_models(state: Session, kept: int, pinned: list[str]) -> None:

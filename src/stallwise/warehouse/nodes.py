@@ -64,7 +64,7 @@ def _describe(analysis: AnyAnalysis, run: Run) -> str:
 
 
 def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
-    """The scorer's columns and `score_key`, a hash of all that they depend on, which spares an unchanged table.
+    """The scorer's columns and `score_key`: the model's run and a hash of all else, which spares an unchanged table.
 
     `this` is the node's own table, and `run` the fit node's. There are no rows if the fit has no model.
     """
@@ -73,7 +73,7 @@ def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
     if run_id is None:
         return pa.RecordBatchReader.from_batches(schema, [])
     inputs, code = data_fingerprint(scorer.inputs), module_fingerprint(type(scorer).__module__)
-    key = digest(run_id, fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)
+    key = f"{run_id}:{digest(fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)}"
     previous = _previous(session, str(this), schema)
     if previous is not None and previous.select("score_key").limit(1).fetchall() == [(key,)]:
         return previous
@@ -89,6 +89,11 @@ def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
                 yield from keyed.cast(schema).to_batches()
 
     return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def scoring_run(scores: Relation) -> int | None:
+    """The run whose model gave a score node's table, unless that is empty."""
+    return next((int(key.partition(":")[0]) for (key,) in scores.select("score_key").limit(1).fetchall()), None)
 
 
 def _previous(session: Session, table: str, schema: pa.Schema) -> Relation | None:

@@ -9,15 +9,17 @@ from pathlib import Path
 
 import duckdb
 
+from stallwise.market.files import CONTENTS, FILE, MANIFEST_MACRO, MODELS_FOLDER
 from stallwise.runtime.database import Session, database_file, literal, quoted
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
-from stallwise.warehouse.contents import CONTENTS, Contents, parse_contents, why_it_stays
+from stallwise.warehouse.contents import Contents, parse_contents, why_it_stays
 from stallwise.warehouse.destinations import to_postgres, to_s3
 from stallwise.warehouse.invocation import Invocation, Node
 from stallwise.warehouse.ledger import publishable_marts
+from stallwise.warehouse.market_files import remove_unused, write_market_files
 
-FILE, PARQUET_FOLDER = "published.duckdb", "published_parquet"
+PARQUET_FOLDER = "published_parquet"
 # BI drivers lag behind DuckDB, and cannot open a file in its newest format.
 STORAGE_VERSION = "v1.4.0"
 # Users' refused text stays in the warehouse. The views of the state are always current.
@@ -71,12 +73,17 @@ def publish(session: Session, invocation: Invocation, settings: Settings) -> Ite
         yield why
         return
     with _draft(folder) as draft:
-        files = _write(session, draft, [marts[name] for name in tables], contents, file_format == "parquet")
+        manifest = write_market_files(session, invocation, names, draft, folder)
+        files = _write(
+            session, draft, [marts[name] for name in tables], contents | {"market": manifest}, file_format == "parquet"
+        )
         if file_format == "postgres":
             yield to_postgres(session, invocation, contents)
         elif file_format == "parquet":
             yield to_s3(files, invocation, contents)
-        _put_in_place([draft / FILE, *files], draft, folder)
+        # The market's files have names of their own, so no reader looks at them until the new file names them.
+        _put_in_place([*sorted(draft.glob(f"{MODELS_FOLDER}/*")), draft / FILE, *files], draft, folder)
+    remove_unused(folder, manifest)
     yield f"Published {len(tables)} tables to {folder / FILE}"
 
 
@@ -111,7 +118,7 @@ def _draft(folder: Path) -> Iterator[Path]:
 
 def _write(session: Session, draft: Path, marts: list[Node], contents: Contents, with_parquet: bool) -> list[Path]:
     """Returns the files beside the DuckDB one, with the list of contents last."""
-    _copy_marts(session, draft / FILE, marts)
+    _copy_marts(session, draft / FILE, marts, json.dumps(contents["market"]))
     files = {mart.relation: draft / PARQUET_FOLDER / f"{mart.name}.parquet" for mart in marts if with_parquet}
     for relation, file in files.items():
         session.execute(f"copy (from {relation}) to {literal(str(file))}")
@@ -129,11 +136,12 @@ def _put_in_place(files: list[Path], draft: Path, folder: Path) -> None:
         file.replace(folder / file.relative_to(draft))
 
 
-def _copy_marts(session: Session, file: Path, marts: list[Node]) -> None:
+def _copy_marts(session: Session, file: Path, marts: list[Node], manifest: str) -> None:
     session.execute(f"attach {literal(str(file))} as stallwise_draft (storage_version '{STORAGE_VERSION}')")
     try:
         with session.cursor() as draft:
             draft.execute("use stallwise_draft; begin; create schema marts")
+            draft.execute(f"create macro main.{MANIFEST_MACRO}() as {literal(manifest)}")
             for mart in marts:
                 table = f"marts.{quoted(mart.name)}"
                 draft.execute(f"create table {table} as from {mart.relation}")

@@ -1,37 +1,49 @@
-"""Each listing's probability of a deal, and what drives it."""
+"""Each listing's probability of a deal, its best price, and what drives them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.listing_model.drivers import DRIVERS, OVERALL_DRIVERS
-from stallwise.analyses.listing_model.model import BATCH_ROWS, ListingModel, ScoreListings
+from stallwise.analyses.deals.model import DealModel
+from stallwise.analyses.listing_model.drivers import DRIVERS
+from stallwise.analyses.listing_model.model import BATCH_ROWS
+from stallwise.analyses.listing_model.surrogate import OVERALL_DRIVERS
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
 
 
 @dataclass(frozen=True)
-class DealProbabilities(Scorer[ListingModel]):
+class ScoreDeals:
+    """The batch task."""
+
+    model: DealModel
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        scores = self.model.score(batch)
+        for name, values in self.model.outlook(batch, scores["prediction"].to_numpy()).items():
+            column = pa.array(values, DealProbabilities.schema.field(name).type, from_pandas=True)
+            scores = scores.append_column(name, column)
+        return scores
+
+
+@dataclass(frozen=True)
+class DealProbabilities(Scorer[DealModel]):
     features: Relation
 
-    model_type = ListingModel
-    schema = columns(string="listing_id", float64="deal_probability").append(pa.field("drivers", DRIVERS))
+    model_type = DealModel
+    schema = columns(
+        string="listing_id best_price_reason",
+        float64="deal_probability best_price best_price_probability price_against_market price_effect",
+    ).append(pa.field("drivers", DRIVERS))
 
-    def results(self, model: ListingModel) -> Iterator[pa.Table]:
-        # Least squares can leave the range of a probability, and no listing is certain either way.
-        rate = model.stack.mean_target
-        ends = rate / 100, 1 - (1 - rate) / 100
-        return (
-            table.append_column("deal_probability", pa.array(np.clip(table["prediction"].to_numpy(), *ends)))
-            for table in self.context.engine.map(ScoreListings(model), self.batches(self.features, BATCH_ROWS))
-        )
+    def results(self, model: DealModel) -> Iterator[pa.Table]:
+        return self.context.engine.map(ScoreDeals(model), self.batches(self.features, BATCH_ROWS))
 
 
-class OverallDrivers(Scorer[ListingModel]):
-    model_type = ListingModel
+class OverallDrivers(Scorer[DealModel]):
+    model_type = DealModel
     schema = OVERALL_DRIVERS
 
-    def results(self, model: ListingModel) -> list[pa.Table]:
+    def results(self, model: DealModel) -> list[pa.Table]:
         return [model.surrogate.overall]

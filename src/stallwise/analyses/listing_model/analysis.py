@@ -8,12 +8,12 @@ from typing import ClassVar, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.listing_model.drivers import Surrogate, fit_surrogate
-from stallwise.analyses.listing_model.features import Encoding, Features, features_of
+from stallwise.analyses.listing_model.features import Encoding, Features
 from stallwise.analyses.listing_model.first_level import penalty_rows
 from stallwise.analyses.listing_model.model import BATCH_ROWS, ListingModel
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.listing_model.stack import BLEND, FIRST_TEST_FOLD, MEMBERS, Predictions, Stack, fit_stack
+from stallwise.analyses.listing_model.surrogate import Surrogate, fit_surrogate
 from stallwise.numerics.arrays import Booleans, Floats, positions
 from stallwise.runs.analysis import Analysis, Comparison, Metrics
 from stallwise.runs.context import Notes
@@ -49,7 +49,7 @@ class CrossFit:
         return fit_surrogate(self.encoding, self.features, self.out_of_fold.centred, penalty, plan.ridge_tolerance)
 
     def with_known(self, model: Stored, rows: pa.Table) -> Stored:
-        known = model.results(rows, self.features, self.out_of_fold)
+        known = model.described(rows, self.features, self.out_of_fold)
         return replace(model, known=known.append_column("fold", pa.array(self.out_of_fold.folds, pa.int8())))
 
 
@@ -110,15 +110,15 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
         return rows["fold"].to_numpy() >= FIRST_TEST_FOLD
 
     def comparison(
-        self, rows: pa.Table, fit: CrossFit, final_model: Callable[[str], Stored], offsets: Floats | float = 0.0
+        self, rows: pa.Table, fit: CrossFit, final_model: Callable[[str], Stored], estimates: Callable[[Floats], Floats]
     ) -> Comparison[Stored]:
-        """`offsets` are what was taken off the targets before the fit."""
+        """`estimates` turns the stack's predictions into those of the targets, having learned from no test row."""
         targets, is_test = rows["target"].to_numpy(), self.is_test(rows)
         if is_test.sum() < MIN_TEST_ROWS:
             return Comparison(final_model)
         centred = fit.by_member | {fit.method: fit.out_of_fold.centred}
         predictions = {self.baseline: np.full(len(rows), targets[~is_test].mean())}
-        predictions |= {name: fit.stack.mean_target + offsets + values for name, values in centred.items()}
+        predictions |= {name: estimates(fit.stack.mean_target + values) for name, values in centred.items()}
         metrics = {name: self.measure(values[is_test], targets[is_test]) for name, values in predictions.items()}
 
         # Every row's prediction is out of fold, so all of them are evidence, unless the test rows speak against it.
@@ -133,9 +133,9 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
         if not len(new):
             return None
         listings, last_fold = rows.take(new), in_use.known["fold"].to_numpy().max()
-        features = features_of(in_use.encoding, listings)
+        features = in_use.features(listings)
         earlier = in_use.stack.predict(in_use.encoding, features, np.full(len(new), last_fold)).centred
         targets = listings["target"].to_numpy()
-        earlier_errors = in_use.stack.mean_target + earlier + in_use.offsets(listings) - targets
-        errors = refit.known["prediction"].to_numpy()[new] + refit.offsets(listings) - targets
+        earlier_errors = in_use.estimates(listings, in_use.stack.mean_target + earlier) - targets
+        errors = refit.estimates(listings, refit.known["prediction"].to_numpy()[new]) - targets
         return errors**2 - earlier_errors**2

@@ -1,107 +1,87 @@
-"""What moves the predictions, read off a global surrogate: an additive model that is fitted to imitate them."""
+"""The words and columns that move each listing's prediction furthest from the average one, by the surrogate."""
 
-from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.analyses.listing_model.features import KNOTS, TEXTS, Encoding, Features
-from stallwise.numerics.arrays import Floats, Integers, row_of_entry, scale_columns
-from stallwise.numerics.factored import Factored
-from stallwise.numerics.solvers import solve_ridges
+from stallwise.analyses.listing_model.features import TEXTS, Encoding, Features
+from stallwise.analyses.listing_model.surrogate import Surrogate, column_names, shown_categoricals, shown_numbers
+from stallwise.numerics.arrays import Floats, Integers, row_of_entry
 from stallwise.numerics.top_k import top_k
 
-LISTING_DRIVERS, WORD_DRIVERS, MIN_WORD_LISTINGS = 3, 25, 5
+LISTING_DRIVERS = 5
+# Half a percent of a price, or half a point of a probability.
+MIN_EFFECT = 0.005
 DRIVERS = pa.list_(pa.struct({"driver": pa.string(), "value": pa.string(), "effect": pa.float32()}))
-OVERALL_DRIVERS = pa.schema({"driver": pa.string(), "word": pa.string(), "effect": pa.float64()})
-
-
-@dataclass(frozen=True)
-class Surrogate:
-    coefficients: Floats
-    # Of each text, categorical feature and number, over the known listings.
-    mean_effects: Floats
-    # Each one's mean absolute effect, and the words with the largest effects either way.
-    overall: pa.Table
-
-
-def fit_surrogate(
-    encoding: Encoding, features: Features, predictions: Floats, penalty: float, tolerance: float
-) -> Surrogate:
-    design = _design(features)
-    coefficients = solve_ridges(design, predictions, np.ones((len(predictions), 1)), penalty, tolerance).ravel()
-    effects = _effects(coefficients, features)
-    sizes = np.abs(effects - effects.mean(axis=0)).mean(axis=0, dtype=float)
-    rows = [{"driver": name, "word": None, "effect": size} for name, size in zip(_names(encoding), sizes, strict=True)]
-    for name, text, columns in zip(TEXTS, features.texts, design.columns, strict=False):
-        counts, terms = text.words.left.getnnz(axis=0), encoding.vocabularies[name].words["term"]
-        typical = coefficients[columns] * np.asarray(text.words.left.sum(axis=0)).ravel() / np.maximum(counts, 1)
-        importance = typical * np.sqrt(counts) * (counts >= MIN_WORD_LISTINGS) * (counts < len(features) / 2)
-        order = np.argsort(importance, kind="stable")
-        for at in np.unique(np.r_[order[:WORD_DRIVERS], order[-WORD_DRIVERS:]]):
-            rows.append({"driver": name, "word": terms[at].as_py(), "effect": float(typical[at])})
-    overall = pa.Table.from_pylist(rows, OVERALL_DRIVERS).filter(pc.field("effect") != 0)
-    return Surrogate(coefficients, effects.mean(axis=0), overall)
 
 
 def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features) -> pa.Array:
-    """For each listing, the features that move its prediction furthest from the usual one, with their values."""
-    effects = _effects(surrogate.coefficients, features) - surrogate.mean_effects
+    """A word counts once, in whichever text it stands, and toward a level whose name it is, as `nike` toward a brand."""
+    (in_title, in_description), by_column = surrogate.effects(encoding, features)
+    by_word = in_title + in_description
+    for column, categorical in enumerate(shown_categoricals(encoding)):
+        level = features.levels[:, categorical]
+        named = sp.diags((level >= 0).astype(np.float32)) @ by_word.multiply(surrogate.level_words[level])
+        by_column[:, column] += np.asarray(named.sum(axis=1)).ravel()
+        by_word = by_word - named
+    words, word_effects = _strongest_words(by_word, surrogate.words["term"])
+
+    effects = np.hstack([word_effects, by_column])
     chosen, sizes = top_k(np.abs(effects), LISTING_DRIVERS)
-    row, place = np.nonzero(sizes > 1e-4)
-    feature = chosen[row, place]
+    row, place = np.nonzero(sizes >= MIN_EFFECT)
+    candidate = chosen[row, place]
 
-    def values_of(at: int, rows: Integers) -> pa.Array:
-        categorical, number = at - len(TEXTS), at - len(TEXTS) - features.levels.shape[1]
-        if number >= 0:
-            return pa.array(features.numbers[rows, number].round(4), from_pandas=True)
-        if categorical >= 0:
-            return _take(encoding.levels["value"], features.levels[rows, categorical])
-        coefficients = surrogate.coefficients[_design(features).columns[at]]
-        word_effects = scale_columns(features.texts[at].words.left[rows], coefficients)
-        strongest = _strongest(word_effects, np.sign(effects[rows, at]))
-        return _take(encoding.vocabularies[TEXTS[at]].words["term"], strongest)
+    def described(at: int, rows: Integers) -> tuple[Integers, pa.Array]:
+        """The position of each one's name among the texts and the columns, and its value."""
+        if at >= LISTING_DRIVERS:
+            column = at - LISTING_DRIVERS
+            return np.full(len(rows), len(TEXTS) + column), _values(encoding, features, column, rows)
+        is_in_title = np.asarray(in_title[rows, words[rows, at]]).ravel() != 0 if len(rows) else np.zeros(0, bool)
+        return np.where(is_in_title, 0, 1), surrogate.words["term"].take(words[rows, at]).combine_chunks()
 
-    by_feature = np.argsort(feature, kind="stable")
-    groups = np.split(by_feature, np.searchsorted(feature[by_feature], np.arange(1, effects.shape[1])))
-    values = pa.concat_arrays([values_of(at, row[group]).cast(pa.string()) for at, group in enumerate(groups)])
-    fields = [pa.array(_names(encoding)).take(feature), values.take(np.argsort(by_feature)), effects[row, feature]]
+    order = np.argsort(candidate, kind="stable")
+    groups = np.split(order, np.searchsorted(candidate[order], np.arange(1, effects.shape[1])))
+    names, values = zip(*(described(at, row[group]) for at, group in enumerate(groups)), strict=True)
+    back = np.argsort(order)
+    fields = [
+        pa.array([*TEXTS, *column_names(encoding)]).take(np.concatenate(names)[back]),
+        pa.concat_arrays([each.cast(pa.string()) for each in values]).take(back),
+        effects[row, candidate],
+    ]
     offsets = np.searchsorted(row, np.arange(len(features) + 1)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(fields, fields=list(DRIVERS.value_type)))
 
 
-def _design(features: Features) -> Factored:
-    """Without the character n-grams, which mean nothing to a reader."""
-    return Factored([*(text.words for text in features.texts), features.one_hot, features.splines])
+def _strongest_words(by_word: sp.csr_matrix, terms: pa.ChunkedArray) -> tuple[Integers, Floats]:
+    """Each listing's strongest words and their effects. Of two where one is part of the other, the weaker has none."""
+    is_large = np.abs(by_word.data) >= MIN_EFFECT
+    row, word, effect = row_of_entry(by_word)[is_large], by_word.indices[is_large], by_word.data[is_large]
+    order = np.lexsort((word, -np.abs(effect), row))
+    place = np.arange(len(row)) - np.searchsorted(row, row)
+    kept, place = order[place < LISTING_DRIVERS], place[place < LISTING_DRIVERS]
+    words, effects = (np.zeros((by_word.shape[0], LISTING_DRIVERS), kind) for kind in (np.int32, np.float32))
+    words[row[kept], place], effects[row[kept], place] = word[kept], effect[kept]
+
+    texts = np.empty(words.shape, object)
+    texts[row[kept], place] = terms.take(word[kept]).to_numpy()
+    for stronger, weaker in combinations(range(LISTING_DRIVERS), 2):
+        rows = np.flatnonzero(effects[:, stronger] * effects[:, weaker])
+        pairs = zip(texts[rows, stronger], texts[rows, weaker], strict=True)
+        effects[rows[np.array([one in other or other in one for one, other in pairs], bool)], weaker] = 0
+    return words, effects
 
 
-def _names(encoding: Encoding) -> list[str]:
-    return [name.removeprefix("attribute:") for name in [*TEXTS, *encoding.categorical_names, *encoding.number_names]]
-
-
-def _effects(coefficients: Floats, features: Features) -> Floats:
-    """Listings by texts, categorical features and numbers."""
-    *of_texts, of_levels, of_splines = (coefficients[columns] for columns in _design(features).columns)
-    assert features.splines.right is not None
-    heights = features.splines.right @ of_splines
-    knots = np.arange(len(heights))
-    by_number = sp.csr_matrix((heights, (knots, knots // (len(KNOTS) + 1))), (len(knots), features.numbers.shape[1]))
-    texts = [text.words.times(part) for text, part in zip(features.texts, of_texts, strict=True)]
-    numbers = features.splines.left @ by_number.toarray()
-    return np.column_stack([*texts, np.append(of_levels, 0)[features.levels], numbers]).astype(np.float32)
-
-
-def _strongest(effects: sp.csr_matrix, signs: Floats) -> Integers:
-    """Each row's column with the largest effect in the direction of its sign, or -1."""
-    rows = row_of_entry(effects)
-    signed, best = effects.data * signs[rows], np.zeros(effects.shape[0], np.float32)
-    np.maximum.at(best, rows, signed)
-    found, is_best = np.full(effects.shape[0], -1), (signed == best[rows]) & (signed > 0)
-    found[rows[is_best]] = effects.indices[is_best]
-    return found
-
-
-def _take(values: pa.ChunkedArray, at: Integers) -> pa.Array:
-    return values.take(pa.array(at, mask=at < 0)).combine_chunks()
+def _values(encoding: Encoding, features: Features, column: int, rows: Integers) -> pa.Array:
+    """These listings' values of one of `column_names`. Null where a listing has none, or an unknown level."""
+    categoricals = shown_categoricals(encoding)
+    if column < len(categoricals):
+        level = features.levels[rows, categoricals[column]]
+        return encoding.levels["value"].take(pa.array(level, mask=level < 0)).combine_chunks()
+    number = shown_numbers(encoding)[column - len(categoricals)]
+    values = pa.array(features.numbers[rows, number].round(4), from_pandas=True)
+    if set(encoding.knots[number, [0, -1]]) == {0, 1} and np.isin(encoding.knots[number], [0, 1]).all():
+        return pa.array(["no", "yes"]).take(pc.not_equal(values, 0).cast(pa.int8()))
+    return values

@@ -1,19 +1,21 @@
 """From rows of the macro listing_features to the blocks of a sparse design matrix."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
+from stallwise.analyses.listing_model.levels import entries, learn_levels, level_index
+from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.numerics.factored import Block, Factored
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.counts import text_counts
 from stallwise.text.ngrams import learn_ngrams, ngram_rows
 from stallwise.text.tfidf import learn_words, word_rows
-from stallwise.text.tokens import tokenize
+from stallwise.text.tokens import Tokens, tokenize
 
 TEXTS = ("title", "description")
 # A text's TF-IDF row has length 1, and so has a one-hot feature. Numbers count for less, as there are often many.
@@ -34,21 +36,28 @@ class Encoding:
 
     # By the name of the text.
     vocabularies: dict[str, Vocabularies]
-    # One row for each level of each categorical feature: key, value and count_all. A key's commonest comes first.
+    # As learn_levels gives them.
     levels: pa.Table
     number_names: list[str]
     # Numbers by KNOTS.
     knots: Floats
+    # For each number, what stands in for a missing value: the median, or NaN where missing values were learned from.
+    fillers: Floats
 
     @property
     def categorical_names(self) -> list[str]:
-        return self.levels["key"].unique().to_pylist()
+        return level_index(self.levels).names
+
+    def filled(self, numbers: Floats) -> Floats:
+        return np.where(np.isnan(numbers), self.fillers, numbers)
 
 
 @dataclass(frozen=True)
 class TextFeatures:
     words: Block
     ngrams: Block
+    # The text of each column of `ngrams.left`.
+    chunks: pa.Array
     counts: dict[str, Floats]
 
 
@@ -58,6 +67,7 @@ class Features:
     texts: list[TextFeatures]
     one_hot: Block
     splines: Block
+    # NaN where a listing has none.
     numbers: Floats
     # For each categorical feature, the row of the listing's value in the encoding's `levels`, or -1.
     levels: Integers
@@ -76,7 +86,9 @@ class Features:
         return Factored([*words, *ngrams, self.one_hot, self.splines])
 
 
-def learn_features(listings: pa.Table, is_counted: Booleans | None = None) -> tuple[Encoding, Features]:
+def learn_features(
+    listings: pa.Table, is_counted: Booleans | None = None, more_numbers: Mapping[str, Floats] = {}
+) -> tuple[Encoding, Features]:
     """Count only one of several copies, or its own words would pass for ones that a new listing may share."""
 
     def learn_text(name: str) -> tuple[Vocabularies, TextFeatures]:
@@ -84,52 +96,61 @@ def learn_features(listings: pa.Table, is_counted: Booleans | None = None) -> tu
         words, word_matrix = learn_words(tokens.words, is_counted=is_counted)
         ngrams, ngram_block = learn_ngrams(tokens.chunks, is_counted)
         return Vocabularies(words, ngrams), TextFeatures(
-            Block(word_matrix), ngram_block, text_counts(name, tokens, words)
+            Block(word_matrix), ngram_block, tokens.chunks.types, text_counts(name, tokens, words)
         )
 
     learned = in_parallel(learn_text, TEXTS)
     texts = [features for _, features in learned]
-    columns = _number_columns(listings, texts)
+    columns = _number_columns(listings, texts) | dict(more_numbers)
     known = {name: column[~np.isnan(column)] for name, column in sorted(columns.items())}
     varying = [
         name for name, values in known.items() if len(values) and (len(values) < len(listings) or np.ptp(values))
     ]
-    levels = _entries(listings, "categoricals").group_by(["key", "value"]).aggregate([([], "count_all")])
     encoding = Encoding(
         vocabularies={name: vocabularies for name, (vocabularies, _) in zip(TEXTS, learned, strict=True)},
-        levels=levels.sort_by([("key", "ascending"), ("count_all", "descending"), ("value", "ascending")]),
+        levels=learn_levels(listings),
         number_names=varying,
         knots=np.array([np.quantile(known[name], KNOTS) for name in varying]).reshape(-1, len(KNOTS)),
+        fillers=np.array([np.median(columns[name]) for name in varying]),
     )
     return encoding, _assemble(encoding, listings, texts, columns)
 
 
-def features_of(encoding: Encoding, listings: pa.Table) -> Features:
+def tokenize_texts(listings: pa.Table) -> dict[str, Tokens]:
+    return dict(zip(TEXTS, in_parallel(lambda name: tokenize(listings[name]), TEXTS), strict=True))
+
+
+def features_of(
+    encoding: Encoding,
+    listings: pa.Table,
+    tokens: dict[str, Tokens] | None = None,
+    more_numbers: Mapping[str, Floats] = {},
+) -> Features:
+    """Give the `tokens` of tokenize_texts where several models read the same listings."""
+
     def read_text(name: str) -> TextFeatures:
-        tokens, vocabularies = tokenize(listings[name]), encoding.vocabularies[name]
+        text, vocabularies = tokens[name] if tokens else tokenize(listings[name]), encoding.vocabularies[name]
         return TextFeatures(
-            Block(word_rows(tokens.words, vocabularies.words)),
-            ngram_rows(tokens.chunks, vocabularies.ngrams),
-            text_counts(name, tokens, vocabularies.words),
+            Block(word_rows(text.words, vocabularies.words)),
+            ngram_rows(text.chunks, vocabularies.ngrams),
+            text.chunks.types,
+            text_counts(name, text, vocabularies.words),
         )
 
     texts = in_parallel(read_text, TEXTS)
-    return _assemble(encoding, listings, texts, _number_columns(listings, texts))
+    return _assemble(encoding, listings, texts, _number_columns(listings, texts) | dict(more_numbers))
 
 
-def _entries(listings: pa.Table, column: str) -> pa.Table:
-    lists = listings[column].combine_chunks()
-    entries = lists.flatten()
-    return pa.table({"row": lists.value_parent_indices(), "key": entries.field("key"), "value": entries.field("value")})
-
-
-def _number_columns(listings: pa.Table, texts: list[TextFeatures]) -> dict[str, Floats]:
-    given = _entries(listings, "numbers")
+def given_numbers(listings: pa.Table) -> dict[str, Floats]:
+    given = entries(listings, "numbers")
     keys = given["key"].combine_chunks().dictionary_encode()
     numbers = np.full((len(keys.dictionary), len(listings)), np.nan)
     numbers[keys.indices.to_numpy(), given["row"].to_numpy()] = given["value"].to_numpy()
-    columns = dict(zip(keys.dictionary.to_pylist(), numbers, strict=True))
-    return columns | {name: column for text in texts for name, column in text.counts.items()}
+    return dict(zip(keys.dictionary.to_pylist(), numbers, strict=True))
+
+
+def _number_columns(listings: pa.Table, texts: list[TextFeatures]) -> dict[str, Floats]:
+    return given_numbers(listings) | {name: column for text in texts for name, column in text.counts.items()}
 
 
 def _assemble(
@@ -139,12 +160,9 @@ def _assemble(
     for column, name in enumerate(encoding.number_names):
         numbers[:, column] = columns.get(name, np.nan)
 
-    known, given = encoding.levels, _entries(listings, "categoricals")
-    level = positions(_joined(given), _joined(known))
-    row, level = given["row"].to_numpy()[level >= 0], level[level >= 0]
-    levels = np.full((len(listings), len(encoding.categorical_names)), -1, np.int32)
-    levels[row, positions(known["key"], known["key"].unique())[level]] = level
-    return Features(texts, _one_hot(levels, len(known)), _splines(numbers, encoding.knots), numbers, levels)
+    levels = level_index(encoding.levels).of(listings)
+    one_hot, curves = _one_hot(levels, len(encoding.levels)), splines(encoding.filled(numbers), encoding.knots)
+    return Features(texts, one_hot, curves, numbers, levels)
 
 
 def _one_hot(levels: Integers, width: int) -> Block:
@@ -152,7 +170,7 @@ def _one_hot(levels: Integers, width: int) -> Block:
     return Block(sp.csr_matrix((np.ones(len(places[0]), np.float32), places), (len(levels), width)))
 
 
-def _splines(numbers: Floats, knots: Floats) -> Block:
+def splines(numbers: Floats, knots: Floats) -> Block:
     """For each number, a hat function at each knot and an indicator of a missing value."""
     width = len(KNOTS) + 1
     columns, weights = (np.empty((*numbers.shape, 2), kind) for kind in (np.int32, np.float32))
@@ -164,12 +182,13 @@ def _splines(numbers: Floats, knots: Floats) -> Block:
         weights[:, at] = np.column_stack([below + 1 - place, place - below])
     offsets = np.arange(len(numbers) + 1) * 2 * numbers.shape[1]
     hats = sp.csr_matrix((weights.ravel(), columns.ravel(), offsets), (len(numbers), width * numbers.shape[1]))
-    # The coefficients are first differences from knot to knot, so that the ridge's penalty smooths, as in P-splines.
-    differences = np.eye(width)
-    differences[:-1, :-1] = np.tri(width - 1) - 0.5
+    return Block(hats, _differences(numbers.shape[1]))
+
+
+@cache
+def _differences(number_count: int) -> sp.csr_matrix:
+    """The coefficients are first differences from knot to knot, so that the ridge's penalty smooths, as in P-splines."""
+    differences = np.eye(len(KNOTS) + 1)
+    differences[:-1, :-1] = np.tri(len(KNOTS)) - 0.5
     differences[:, 0] = 0
-    return Block(hats, sp.csr_matrix(sp.kron(sp.eye(numbers.shape[1]), NUMBER_WEIGHT * differences), dtype=np.float32))
-
-
-def _joined(levels: pa.Table) -> pa.ChunkedArray:
-    return pc.binary_join_element_wise(levels["key"], levels["value"], "\x1f")
+    return sp.csr_matrix(sp.kron(sp.eye(number_count), NUMBER_WEIGHT * differences), dtype=np.float32)

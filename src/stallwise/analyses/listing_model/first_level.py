@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from stallwise.analyses.listing_model.features import Encoding, Features
+from stallwise.analyses.listing_model.levels import level_index
 from stallwise.analyses.listing_model.plan import ListingPlan
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
+from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.numerics.solvers import ridge_path, solve_ridges
 
 PENALTIES = np.array([0.3, 1.0, 3.0, 10.0, 30.0, 100.0])
@@ -51,12 +52,11 @@ class FirstLevel:
         self, encoding: Encoding, features: Features, ridge: list[Floats], rows: Integers, folds: Integers
     ) -> Floats:
         """In the order of ColumnLayout, for these rows, each by its own fold."""
-        levels, keys = features.levels[rows], encoding.levels["key"]
-        sizes = np.append(encoding.levels["count_all"].to_numpy(), 0)[levels]
-        codes = np.where(sizes >= MIN_LEVEL_ROWS, levels - positions(keys.unique(), keys), np.nan)
+        levels, known = features.levels[rows], level_index(encoding.levels)
+        codes = np.where(known.sizes[levels] >= MIN_LEVEL_ROWS, levels - known.starts, np.nan)
         sums, counts = (each[levels, folds[:, None]] * (levels >= 0) for each in (self.target_sums, self.level_counts))
         # The target encoding is shrunk toward the overall mean by a prior of one listing.
-        groups = [codes, sums / (counts + 1), counts, features.numbers[rows]]
+        groups = [codes, sums / (counts + 1), counts, encoding.filled(features.numbers[rows])]
         return np.concatenate([*groups, *(part[rows, folds, None] for part in ridge)], axis=1, dtype=np.float32)
 
 

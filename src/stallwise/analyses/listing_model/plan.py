@@ -21,10 +21,12 @@ class ListingPlan(Plan):
     boosts_on_ridge: bool
     # With many rows, a looser solution predicts as well.
     ridge_tolerance: float
-    # The most rows on which the ridge's penalty is chosen, each model of interval widths is fitted, and the trend.
+    # The most rows on which the ridge's penalty is chosen, each model of interval widths is fitted, the trend,
+    # and the demand curve.
     penalty_rows: int = 30_000
     interval_rows: int = 100_000
     trend_rows: int = 60_000
+    demand_rows: int = 60_000
 
     @classmethod
     def for_size(cls, row_count: int) -> Self:

@@ -5,6 +5,7 @@ serves to weigh the blend, to measure it, and as that listing's result. Any othe
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from stallwise.analyses.listing_model import trees
 from stallwise.analyses.listing_model.features import Encoding, Features
 from stallwise.analyses.listing_model.first_level import ColumnLayout, FirstLevel, fit_first_level
 from stallwise.analyses.listing_model.plan import ListingPlan
-from stallwise.analyses.listing_model.trees import Trees
+from stallwise.analyses.listing_model.trees import Predictor, Trees
 from stallwise.numerics.arrays import Floats, Integers
 from stallwise.runtime.parallel import in_parallel
 
@@ -38,7 +39,11 @@ class Member:
 
     def predict(self, fold: int, all_columns: Floats) -> Floats:
         columns = all_columns[:, self.columns]
-        return trees.predict(self.trees[fold], columns) if self.trees else columns[:, 0]
+        return self._predictors[fold](columns) if self.trees else columns[:, 0]
+
+    @cached_property
+    def _predictors(self) -> list[Predictor]:
+        return [trees.predictor(each) for each in self.trees]
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,13 @@ class Stack:
                     predictions += float(weight) * member.predict(fold, columns)
             return rows, predictions, columns
 
-        by_fold = in_parallel(predict_fold, range(self.first_level.coefficients.shape[1]))
+        fold_count = self.first_level.coefficients.shape[1]
+        by_fold = in_parallel(predict_fold, range(fold_count))
         total, total_columns = np.zeros(len(features)), np.zeros((len(features), by_fold[0][2].shape[1]), np.float32)
         for rows, predictions, columns in by_fold:
             total[rows] += predictions
             total_columns[rows] += columns
-        fit_counts = np.where(folds == NO_FOLD, len(by_fold), 1)
+        fit_counts = np.where(folds == NO_FOLD, fold_count, 1)
         return Predictions(total / fit_counts, total_columns / fit_counts[:, None], folds)
 
 

@@ -1,5 +1,7 @@
 """Tree ensembles on a dense matrix, in forms that are stored without pickle."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +19,7 @@ FOREST_TREES = 32
 
 # LightGBM's text, or a forest's table of nodes.
 Trees: TypeAlias = str | pa.Table
+Predictor: TypeAlias = Callable[[Floats], Floats]
 
 
 def lightgbm() -> Any:
@@ -46,10 +49,15 @@ def boost(
     return booster.model_to_string(), booster.best_iteration
 
 
-def predict(trees: Trees, columns: Floats) -> Floats:
+def predictor(trees: Trees) -> Predictor:
+    """Reading the trees takes far longer than predicting a few rows, so keep the result."""
     if isinstance(trees, str):
-        return lightgbm().Booster(model_str=trees).predict(columns, num_threads=1)
-    return _forest_mean(trees, columns)
+        return partial(lightgbm().Booster(model_str=trees).predict, num_threads=1)
+    return partial(_forest_mean, [part.to_numpy() for part in trees.columns])
+
+
+def predict(trees: Trees, columns: Floats) -> Floats:
+    return predictor(trees)(columns)
 
 
 def cross_fit_boosting(
@@ -110,8 +118,8 @@ def grow_forest(columns: Floats, targets: Floats, seed: int) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def _forest_mean(forest: pa.Table, columns: Floats) -> Floats:
-    is_root, column, value, right = (part.to_numpy() for part in forest.columns)
+def _forest_mean(forest: list[np.ndarray], columns: Floats) -> Floats:
+    is_root, column, value, right = forest
     filled, roots = _filled(columns), np.flatnonzero(is_root)
     nodes = np.tile(roots, len(columns))
     moving = np.arange(len(nodes))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -43,18 +44,22 @@ class CommentScores(Scorer[ToxicityModel]):
         bert, comments = Bert(str(model.pretrained)), self.comments.order("comment_id").to_arrow_table()
         if not len(comments):
             return []
+        texts, compute = comments["text"].to_pylist(), partial(english_probabilities, bert)
+        found = cached_vectors(self.context.vectors, bert.key, texts, compute, "Scoring comments")
+        return [by_pretrained_label(comments, model.labels, bert, found)]
 
-        def compute(texts: list[str]) -> Floats:
-            found, english = np.full((len(texts), len(bert.labels)), np.nan), np.flatnonzero(may_be_english(texts))
-            if len(english):
-                found[english] = bert.probabilities([texts[row] for row in english])
-            return found
 
-        found = cached_vectors(
-            self.context.vectors, bert.key, comments["text"].to_pylist(), compute, "Scoring comments"
-        )
-        wanted = [bert.labels.index(label) for label in model.labels["label"].to_pylist()]
-        return [_by_label(comments, model.labels, found[:, wanted])]
+def english_probabilities(bert: Bert, texts: list[str]) -> Floats:
+    """For each of the pretrained model's labels. NaN for a text in another language."""
+    found, english = np.full((len(texts), len(bert.labels)), np.nan), np.flatnonzero(may_be_english(texts))
+    if len(english):
+        found[english] = bert.probabilities([texts[row] for row in english])
+    return found
+
+
+def by_pretrained_label(comments: pa.Table, labels: pa.Table, bert: Bert, probabilities: Floats) -> pa.Table:
+    wanted = [bert.labels.index(label) for label in labels["label"].to_pylist()]
+    return _by_label(comments, labels, probabilities[:, wanted])
 
 
 def _by_label(comments: pa.Table, labels: pa.Table, probabilities: Floats) -> pa.Table:

@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from stallwise.analyses.listing_model.analysis import MIN_TEST_ROWS, CrossFit, ListingAnalysis, cross_fit
 from stallwise.analyses.listing_model.features import learn_features
+from stallwise.analyses.listing_model.levels import SHOP
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.prices.suggestions import intervals
 from stallwise.analyses.prices.suggestions.familiarity import learn_familiar_words
-from stallwise.analyses.prices.suggestions.market import SHOP, fit_market
+from stallwise.analyses.prices.suggestions.market import fit_market
 from stallwise.analyses.prices.suggestions.model import PriceModel, is_new_shop, listed_days
 from stallwise.analyses.prices.suggestions.trend import fit_trends
 from stallwise.numerics.arrays import Booleans, Floats, Integers
@@ -78,7 +79,7 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
             )
             return fit.with_known(model, rows)
 
-        comparison = self.comparison(rows, fit, final_model, offsets)
+        comparison = self.comparison(rows, fit, final_model, lambda predictions: predictions + offsets)
         if comparison.test_metrics:
             test_errors = errors + trend.at(days) - offsets
             comparison.test_metrics[methods[0]].update(self._interval_metrics(rows, fit, test_errors, scales))

@@ -1,13 +1,15 @@
 """How many of a title's words a fit has seen on enough other listings to know what they do to a price."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from stallwise.analyses.listing_model.stack import NO_FOLD
-from stallwise.numerics.arrays import Floats, Integers, positions
+from stallwise.numerics.arrays import Floats, Integers
+from stallwise.numerics.lookup import index_of
+from stallwise.text.characters import LETTERS
 from stallwise.text.tokens import tokenize
 
 MIN_LISTINGS = 3
@@ -23,14 +25,17 @@ class FamiliarWords:
     def unfamiliar_shares(self, titles: pa.ChunkedArray, folds: Integers) -> Floats:
         """Of each title's words that have a letter. 0 for a title with none."""
         stream = tokenize(titles).words
-        has_letter = pc.match_substring_regex(stream.types, r"\pL").to_numpy(zero_copy_only=False)[stream.ids]
-        word = positions(stream.types, self.words["word"])[stream.ids]
+        has_letter = LETTERS.counts(stream.types)[stream.ids] > 0
+        word = index_of(self.words).positions(stream.types)[stream.ids]
         title = np.repeat(np.arange(len(folds)), stream.lengths)
-        # The last row stands for a word that is not in the table, and the last column for NO_FOLD.
-        table = np.pad(np.column_stack([self.is_familiar, self.is_familiar.any(axis=1)]), [(0, 1), (0, 0)])
-        is_unfamiliar = has_letter & ~table[word, np.where(folds == NO_FOLD, -1, folds)[title]]
+        is_unfamiliar = has_letter & ~self._padded[word, np.where(folds == NO_FOLD, -1, folds)[title]]
         unfamiliar, lettered = (np.bincount(title, each, len(folds)) for each in (is_unfamiliar, has_letter))
         return unfamiliar / np.maximum(lettered, 1)
+
+    @cached_property
+    def _padded(self) -> np.ndarray:
+        """The last row stands for a word that is not in the table, and the last column for NO_FOLD."""
+        return np.pad(np.column_stack([self.is_familiar, self.is_familiar.any(axis=1)]), [(0, 1), (0, 0)])
 
 
 def learn_familiar_words(titles: pa.ChunkedArray, folds: Integers) -> FamiliarWords:

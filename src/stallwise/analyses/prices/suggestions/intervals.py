@@ -1,6 +1,7 @@
 """Normalised conformal intervals: the quantiles of out-of-fold errors, each divided by the scale expected of it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,9 +31,13 @@ class ScaleModel:
 
     def predict(self, predictions: Predictions, levels: Integers) -> Floats:
         columns, folds = _columns(predictions), predictions.folds
-        even, odd = in_parallel(lambda text: trees.predict(text, columns), self.halves)
+        even, odd = in_parallel(lambda predict: predict(columns), self._predictors)
         scales = np.select([folds == NO_FOLD, folds % 2 == 0], [(even + odd) / 2, even], odd) ** self.power
         return scales * self.level_factors[levels].prod(axis=1)
+
+    @cached_property
+    def _predictors(self) -> list[trees.Predictor]:
+        return [trees.predictor(text) for text in self.halves]
 
 
 def training_rows(folds: Integers, half: int, most: int) -> Integers:

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.analyses.listing_model.features import Encoding, Features
+from stallwise.analyses.listing_model.levels import SHOP
+from stallwise.analyses.listing_model.model import folds_in
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.listing_model.stack import BLEND, NO_FOLD, Predictions, Stack, fit_stack
 from stallwise.analyses.prices.suggestions.intervals import ScaleModel, fit_level_factors, fit_scales, sorted_errors
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
+from stallwise.numerics.arrays import Booleans, Floats, Integers
 
-SHOP = "shop"
 MIN_MARKET_FOLDS = 3
 # A shop needs this many listings to stand out as a whole, by this many robust deviations of the listings' errors.
 MIN_SHOP_ROWS, OUTLYING_SHOP = 5, 2.5
@@ -34,9 +35,8 @@ class Market:
 
     def predict(self, encoding: Encoding, listings: pa.Table, features: Features) -> tuple[Predictions, Floats]:
         """The predictions, each by the fit that left out the listing's shop, and their scales."""
-        at = positions(listings["listing_id"], self.listing_folds["listing_id"])
         folds = self.shop_folds[shops_of(encoding, features)]
-        folds = np.where((folds == NO_FOLD) & (at >= 0), self.listing_folds["fold"].to_numpy()[at], folds)
+        folds = np.where(folds == NO_FOLD, folds_in(self.listing_folds, listings), folds)
         features = without_shops(encoding, features)
         predictions = self.stack.predict(encoding, features, folds)
         return predictions, self.scales.predict(predictions, features.levels)

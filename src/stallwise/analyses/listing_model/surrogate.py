@@ -1,0 +1,137 @@
+"""A global surrogate: an additive model, in terms that a seller can read, that is fitted to imitate the predictions.
+
+It has whole words, levels and numbers. It lacks word pairs, character n-grams and the counts of capitals and
+punctuation, so whatever goes with those is put down to what it has.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from stallwise.analyses.listing_model.features import KNOTS, TEXTS, Encoding, Features, TextFeatures, splines
+from stallwise.analyses.listing_model.levels import SHOP
+from stallwise.numerics.arrays import Floats, Integers, scale_columns, unit_rows
+from stallwise.numerics.factored import Block, Factored
+from stallwise.numerics.lookup import index_of
+from stallwise.numerics.solvers import solve_ridges
+from stallwise.text.tfidf import idf_of, smoothed_idf
+from stallwise.text.tokens import count_matrix, tokenize, whole_words
+
+MIN_WORD_LISTINGS, MIN_OVERALL_LISTINGS, OVERALL_WORDS = 3, 5, 25
+# The first two levels of the category, which count toward it.
+CATEGORY_PARTS = ("department", "section")
+OVERALL_DRIVERS = pa.schema({"driver": pa.string(), "word": pa.string(), "effect": pa.float64()})
+
+
+@dataclass(frozen=True)
+class Surrogate:
+    # The `term` and `idf` of each whole word, for both texts.
+    words: pa.Table
+    # The encoding's levels by words: those of each level's own name.
+    level_words: sp.csr_matrix
+    coefficients: Floats
+    # Of each of `column_names`, over the known listings.
+    mean_effects: Floats
+    # Each text's and column's mean absolute effect, and the words with the largest effects either way.
+    overall: pa.Table
+
+    def effects(self, encoding: Encoding, features: Features) -> tuple[list[sp.csr_matrix], Floats]:
+        """Listings by words for each text, and listings by `column_names` against the average listing."""
+        design = _design(self.words, encoding, features, [_words_of(text) for text in features.texts])
+        by_word, by_column = _effects(design, self.coefficients, encoding, features)
+        return by_word, by_column - self.mean_effects
+
+
+def shown_categoricals(encoding: Encoding) -> list[int]:
+    return [at for at, name in enumerate(encoding.categorical_names) if name not in CATEGORY_PARTS]
+
+
+def shown_numbers(encoding: Encoding) -> list[int]:
+    return [at for at, name in enumerate(encoding.number_names) if name.partition("_")[0] not in TEXTS]
+
+
+def column_names(encoding: Encoding) -> list[str]:
+    names = [encoding.categorical_names[at] for at in shown_categoricals(encoding)]
+    names += [encoding.number_names[at] for at in shown_numbers(encoding)]
+    return [name.removeprefix("attribute:") for name in names]
+
+
+def fit_surrogate(
+    encoding: Encoding, features: Features, predictions: Floats, penalty: float, tolerance: float
+) -> Surrogate:
+    texts = [_words_of(text) for text in features.texts]
+    words = _learn_words(texts, len(features))
+    design = _design(words, encoding, features, texts)
+    coefficients = solve_ridges(design, predictions, np.ones((len(predictions), 1)), penalty, tolerance).ravel()
+    by_word, by_column = _effects(design, coefficients, encoding, features)
+
+    effects = np.column_stack([*(np.asarray(text.sum(axis=1)) for text in by_word), by_column])
+    sizes = np.abs(effects - effects.mean(axis=0)).mean(axis=0, dtype=float)
+    names = [*TEXTS, *column_names(encoding)]
+    rows = [{"driver": name, "word": None, "effect": size} for name, size in zip(names, sizes, strict=True)]
+    for name, text in zip(TEXTS, by_word, strict=True):
+        counts = text.getnnz(axis=0)
+        typical = np.asarray(text.sum(axis=0)).ravel() / np.maximum(counts, 1)
+        importance = typical * np.sqrt(counts) * (counts >= MIN_OVERALL_LISTINGS)
+        order = np.argsort(importance, kind="stable")
+        for at in np.unique(np.r_[order[:OVERALL_WORDS], order[-OVERALL_WORDS:]]):
+            effect = float(typical[at]) if importance[at] else 0.0
+            rows.append({"driver": name, "word": words["term"][at].as_py(), "effect": effect})
+    overall = pa.Table.from_pylist(rows, OVERALL_DRIVERS).filter(pc.field("effect") != 0)
+    return Surrogate(words, _level_words(words, encoding), coefficients, by_column.mean(axis=0), overall)
+
+
+def _words_of(text: TextFeatures) -> tuple[pa.Array, sp.csr_matrix]:
+    """The distinct whole words, and which listing has which."""
+    within = whole_words(text.chunks)
+    return within.types, (text.ngrams.left.sign() @ within.counts()).sign()
+
+
+def _learn_words(texts: list[tuple[pa.Array, sp.csr_matrix]], listing_count: int) -> pa.Table:
+    """A word that nearly every listing has tells none apart."""
+    counted = pa.concat_tables(pa.table({"term": terms, "count": rows.getnnz(axis=0)}) for terms, rows in texts)
+    words = counted.group_by("term").aggregate([("count", "max")]).sort_by("term")
+    counts = words["count_max"].to_numpy()
+    is_kept = (counts >= MIN_WORD_LISTINGS) & (counts < 0.9 * listing_count)
+    return pa.table({"term": words["term"], "idf": smoothed_idf(counts, listing_count)}).filter(is_kept)
+
+
+def _in_vocabulary(words: pa.Table, terms: pa.Array, rows: sp.csr_matrix) -> sp.csr_matrix:
+    columns: Integers = index_of(words).positions(terms)[rows.indices]
+    return count_matrix(columns, rows.indptr, len(words))
+
+
+def _level_words(words: pa.Table, encoding: Encoding) -> sp.csr_matrix:
+    chunks = tokenize(pc.if_else(pc.equal(encoding.levels["key"], SHOP), "", encoding.levels["value"])).chunks
+    within = whole_words(chunks.types)
+    return _in_vocabulary(words, within.types, chunks.counts() @ within.counts())
+
+
+def _design(
+    words: pa.Table, encoding: Encoding, features: Features, texts: list[tuple[pa.Array, sp.csr_matrix]]
+) -> Factored:
+    rows = (unit_rows(scale_columns(_in_vocabulary(words, *text), idf_of(words))) for text in texts)
+    shown = shown_numbers(encoding)
+    curves = splines(encoding.filled(features.numbers)[:, shown], encoding.knots[shown])
+    return Factored([*map(Block, rows), features.one_hot, curves])
+
+
+def _effects(
+    design: Factored, coefficients: Floats, encoding: Encoding, features: Features
+) -> tuple[list[sp.csr_matrix], Floats]:
+    *of_texts, of_levels, of_splines = (coefficients[columns] for columns in design.columns)
+    by_word = [scale_columns(block.left, part) for block, part in zip(design.blocks, of_texts, strict=False)]
+
+    by_level, names = np.append(of_levels, 0)[features.levels], encoding.categorical_names
+    for part in (name for name in CATEGORY_PARTS if name in names):
+        by_level[:, names.index("category")] += by_level[:, names.index(part)]
+
+    curves, width = design.blocks[-1], len(KNOTS) + 1
+    heights = curves.right @ of_splines
+    knots = np.arange(len(heights))
+    by_number = sp.csr_matrix((heights, (knots, knots // width)), (len(knots), len(knots) // width)).toarray()
+    by_column = np.column_stack([by_level[:, shown_categoricals(encoding)], curves.left @ by_number])
+    return by_word, by_column.astype(np.float32)

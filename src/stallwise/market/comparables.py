@@ -1,0 +1,102 @@
+"""The listings of a draft's product or category that are most like it, sold or not.
+
+Similarity is a weighted mean over what the draft has: the TF-IDF cosine of each text, and Gower's similarity of each
+attribute. An attribute weighs as much as it moves prices.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stallwise.analyses.listing_model.features import given_numbers
+from stallwise.analyses.listing_model.levels import SHOP, level_index, loosely
+from stallwise.analyses.listing_model.model import ListingModel
+from stallwise.market.build import Build
+from stallwise.market.cleaning import CleanDrafts
+from stallwise.market.files import COMPARABLES
+from stallwise.market.quotes import Quotes
+from stallwise.numerics.arrays import Booleans, Floats, Integers
+from stallwise.text.search import TextSearch
+
+SHOWN = ["listing_id", "title", "price", "known_outcome", "is_active", "listed_on", "category"]
+# The texts together weigh as much as all the attributes. A title says what the thing is.
+TEXT_WEIGHTS = {"title": 0.8, "description": 0.2}
+
+
+class Comparables:
+    def __init__(self, build: Build) -> None:
+        # Among equals, the latest come first.
+        listings = build.table(COMPARABLES).sort_by([("listed_on", "descending"), ("listing_id", "ascending")])
+        self._listings = listings.select([*SHOWN, "product_id"]).combine_chunks()
+        self._texts = {name: TextSearch(listings[name]) for name in TEXT_WEIGHTS}
+        categories = loosely(listings["category"].fill_null("")).combine_chunks().dictionary_encode()
+        self._categories, self._category = categories.dictionary.to_pylist(), categories.indices.to_numpy()
+        model = build.loaded(Quotes).prices
+        self._attributes = _Attributes(model, listings) if model else None
+
+    def find(self, draft: CleanDrafts, count: int) -> pd.DataFrame:
+        features = draft.features("price")
+        matches = {name: search.match(features[name]) for name, search in self._texts.items()}
+        is_other = ~self._has("listing_id", features["listing_id"])
+        is_copy = matches["title"].is_same & matches["description"].is_same & any(m.has_words for m in matches.values())
+        is_product, is_category = self._has("product_id", draft.rows["product_id"]), self._in_category(draft, is_other)
+        has_product = bool(np.any(is_product & is_other))
+        if is_category is None:
+            is_category = np.full(len(is_other), not has_product)
+            has_group = has_product
+        else:
+            has_group = True
+        rows = np.flatnonzero((is_copy | is_product | is_category) & is_other)
+
+        parts = [(TEXT_WEIGHTS[name], match.cosines[rows]) for name, match in matches.items() if match.has_words]
+        parts += self._attributes.similarities(features, rows) if self._attributes else []
+        likeness = sum((weight * part for weight, part in parts), np.zeros(len(rows))) / (
+            sum(weight for weight, _ in parts) or 1
+        )
+        # The same product is closer than any other, whatever its words.
+        similarity = np.where(is_copy[rows], 1, (likeness + is_product[rows]) / (1 + has_product)).round(6).clip(0, 1)
+        order = np.lexsort((~matches["title"].is_same[rows], -likeness.round(6), -similarity, ~is_copy[rows]))[:count]
+        order = order[has_group | (similarity[order] > 0)]
+        found = self._listings.select(SHOWN).take(rows[order]).to_pandas(date_as_object=False)
+        found.insert(0, "rank", np.arange(1, len(order) + 1))
+        return found.assign(similarity=similarity[order], is_copy=is_copy[rows[order]])
+
+    def _has(self, column: str, value: pa.ChunkedArray) -> Booleans:
+        return pc.equal(self._listings[column], value[0].as_py()).fill_null(False).to_numpy()
+
+    def _in_category(self, draft: CleanDrafts, is_other: Booleans) -> Booleans | None:
+        """The draft's category and those below it, or else the nearest above it that has a listing."""
+        path = loosely(draft.rows["category"])[0].as_py()
+        while path:
+            is_within = np.array([each == path or each.startswith(f"{path}/") for each in self._categories], bool)
+            if np.any(is_within[self._category] & is_other):
+                return is_within[self._category]
+            path = path.rpartition("/")[0]
+        return None
+
+
+class _Attributes:
+    def __init__(self, model: ListingModel, listings: pa.Table) -> None:
+        self._encoding = model.encoding
+        self._levels, self._numbers = level_index(model.encoding.levels).of(listings), given_numbers(listings)
+        effects = {row["driver"]: row["effect"] for row in model.surrogate.overall.to_pylist() if row["word"] is None}
+        names = {name: name.removeprefix("attribute:") for name in [*self._encoding.categorical_names, *self._numbers]}
+        weights = {name: effects.get(driver, 0) for name, driver in names.items() if name not in (SHOP, "category")}
+        # Attributes that hardly move prices do not get half of the weight for being the only ones.
+        total = max(sum(weights.values()), sum(effects.get(name, 0) for name in TEXT_WEIGHTS))
+        self._weights = {name: weight / total for name, weight in weights.items() if weight}
+
+    def similarities(self, draft: pa.Table, rows: Integers) -> Iterator[tuple[float, Floats]]:
+        """Each attribute's weight, and how close these listings are in it."""
+        [levels] = level_index(self._encoding.levels).of(draft)
+        for at, name in enumerate(self._encoding.categorical_names):
+            if levels[at] >= 0 and name in self._weights:
+                yield self._weights[name], (self._levels[rows, at] == levels[at]).astype(float)
+        for name, [number] in given_numbers(draft).items():
+            if name in self._weights:
+                lowest, low, *_, high, highest = self._encoding.knots[self._encoding.number_names.index(name)]
+                distances = np.abs(self._numbers[name][rows] - number) / (high - low or highest - lowest or 1)
+                yield self._weights[name], np.nan_to_num(np.maximum(1 - distances, 0))

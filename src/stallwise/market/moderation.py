@@ -1,0 +1,43 @@
+"""New comments, cleaned and scored as those of a build are."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from stallwise.analyses.toxicity.bert import Bert
+from stallwise.analyses.toxicity.model import ToxicityModel
+from stallwise.analyses.toxicity.scoring import CommentScores, ScoreComments, by_pretrained_label, english_probabilities
+from stallwise.market.build import Build
+from stallwise.market.files import COMMENT_RULES, TOXICITY
+from stallwise.market.published_query import PublishedQuery
+
+SHOWN = ["label", "probability", "is_flagged", "reason"]
+
+
+class Moderation:
+    def __init__(self, build: Build) -> None:
+        self._model = build.model(TOXICITY, ToxicityModel)
+        self._query = PublishedQuery(build.table(COMMENT_RULES))
+        self._bert = Bert(self._model.pretrained) if self._model.pretrained else None
+        # The neural networks are built on their first use, and fill the cores with one batch.
+        self._lock = threading.Lock()
+
+    def moderate(self, texts: list[str | None]) -> pd.DataFrame:
+        scores = CommentScores.schema.empty_table()
+        if texts:
+            # Without an id, none is taken for a comment that the model learned from.
+            unknown = {"comment_id": pa.nulls(len(texts), pa.string()), "text_hash": np.zeros(len(texts), np.uint64)}
+            with self._lock:
+                scores = self._score(pa.table(unknown | {"text": self._query.run(texts)["text"]}))
+        found = scores.select(SHOWN).to_pandas()
+        found.insert(0, "position", np.repeat(np.arange(len(texts)), len(self._model.labels)))
+        return found
+
+    def _score(self, comments: pa.Table) -> pa.Table:
+        if self._model.trained:
+            return ScoreComments(self._model.trained, self._model.labels)(comments)
+        assert self._bert
+        probabilities = english_probabilities(self._bert, comments["text"].to_pylist())
+        return by_pretrained_label(comments, self._model.labels, self._bert, probabilities)
