@@ -54,7 +54,7 @@ def _texts(random: Random, topics: Integers, mean_words: int, topical_share: flo
     return texts, (sums - sums.mean()) / sums.std()
 
 
-def _listings(random: Random, count: int) -> tuple[dict[str, object], Floats]:
+def listing_columns(random: Random, count: int) -> tuple[dict[str, object], Floats]:
     """The columns, and the chance of a deal."""
     category, brand = zipf(random, 1000, count), zipf(random, 4000, count)
     shop = random.integers(max(count // 20, 2), size=count)
@@ -90,11 +90,11 @@ def _with_hidden(random: Random, name: str, table: pa.Table, hidden: list[str]) 
 
 
 def price(random: Random, listings: int) -> Case:
-    return _with_hidden(random, "listings", pa.table(_listings(random, listings)[0]), ["price"])
+    return _with_hidden(random, "listings", pa.table(listing_columns(random, listings)[0]), ["price"])
 
 
 def deals(random: Random, listings: int) -> Case:
-    columns, chances = _listings(random, listings)
+    columns, chances = listing_columns(random, listings)
     table = pa.table(columns | {"deal_outcome": (random.random(listings) < chances).astype(float)})
     return _with_hidden(random, "listings", table, ["deal_outcome"])
 

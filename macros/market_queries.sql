@@ -1,10 +1,19 @@
 {#
     The queries that stallwise.open runs on a draft or a comment, made of the macros of staging and of the features.
-    Each takes its rows as JSON in $1, and the row that it is stored in as the variable `rules`. It reads no table, since
-    DuckDB would then plan it again for each draft.
+    Each takes its rows as JSON in $1, and $rules stands for the row that it is stored in.
+
+    DuckDB plans a prepared query anew in each call if it reads a table or a variable, or converts a time zone. That takes
+    forty times as long as running it. So none reads any, and times have a small query of their own.
 #}
+{% macro time_query() -%}
+    select
+        case when isfinite(utc_time) then ({{ local_time('utc_time', '$rules.time_zone') }})::varchar end as local_time,
+        {{ is_unreadable('given', 'utc_time') }} as is_unreadable
+    from (select given, {{ as_timestamp('given', '$rules.time_zone') }} as utc_time from ({{ given_texts() }}))
+{%- endmacro %}
+
 {% macro draft_query() -%}
-    {%- set shape = {'line': 'bigint', 'other_columns': 'map(varchar, varchar)'} -%}
+    {%- set shape = {'line': 'bigint', 'listed_locally_at': 'timestamp', 'other_columns': 'map(varchar, varchar)'} -%}
     {%- for column in input_layouts().listings.columns %}{% do shape.update({column: 'varchar'}) %}{% endfor -%}
     with given as (
         select unnest(draft), null as file, null as parse_error, null as left_out
@@ -12,14 +21,18 @@
     ),
 
     typed as (
-        select {{ typed_columns('listings', "getvariable('rules').time_zone") }}, other_columns from given
+        select
+            {{ typed_columns('listings', but=['listed_at', 'sold_at', 'is_active', 'deal_outcome']) }},
+            listed_locally_at,
+            other_columns,
+            $rules as settings,
+            $rules as html
+        from given
     ),
 
     converted as (
         select
             *,
-            getvariable('rules') as settings,
-            getvariable('rules') as html,
             case
                 when currency is null or settings.currency is null or upper(currency) = settings.currency then 1
                 else settings.rates[upper(currency)]
@@ -34,12 +47,8 @@
             {{ cleaned_listing_columns() }},
             case when listings.price is not null and rate is null then upper(currency) end as unknown_currency,
             map_from_entries({{ filled_entries('other_columns') }}) as attributes,
-            getvariable('rules') as used,
-            struct_pack(
-                listed_locally_at := case
-                    when isfinite(listed_at) then {{ local_time('listed_at', "getvariable('rules').time_zone") }}
-                end
-            ) as states
+            $rules as used,
+            struct_pack(listed_locally_at) as states
         from converted as listings
     )
 
@@ -61,8 +70,12 @@
 {%- endmacro %}
 
 {% macro comment_query() -%}
-    select {{ comment_text('text', "getvariable('rules').entities") }} as text
-    from (select {{ as_text('given') }} as text from (select unnest(from_json($1::varchar, '["varchar"]')) as given))
+    select {{ comment_text('text', '$rules.entities') }} as text
+    from (select {{ as_text('given') }} as text from ({{ given_texts() }}))
+{%- endmacro %}
+
+{% macro given_texts() -%}
+    select unnest(from_json($1::varchar, '["varchar"]')) as given
 {%- endmacro %}
 
 {% macro json_object(texts) -%}

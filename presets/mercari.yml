@@ -1,6 +1,7 @@
 description: Mercari Price Suggestion Challenge (Kaggle). The test file's listings are priced, not learned from.
 
 settings:
+  currency: USD
   price_attributes: [brand_name, item_condition_id]
 
 sources:

@@ -46,15 +46,11 @@
 {%- endmacro %}
 
 {# The place and typed columns of an input's raw row, and the names of the columns whose value could not be read. #}
-{% macro typed_columns(input, zone=none) -%}
+{% macro typed_columns(input, but=[]) -%}
     {%- set text, casts = [], {} -%}
-    {%- set cast_of = {'number': as_number, 'share': as_share, 'boolean': as_boolean} -%}
-    {%- for column, kind in input_layouts()[input].columns.items() -%}
-        {%- if kind == 'timestamp' -%}
-            {%- do casts.update({column: as_timestamp(column, zone)}) -%}
-        {%- else -%}
-            {%- do casts.update({column: cast_of[kind](column)}) if kind in cast_of else text.append(column) -%}
-        {%- endif -%}
+    {%- set cast_of = {'number': as_number, 'share': as_share, 'boolean': as_boolean, 'timestamp': as_timestamp} -%}
+    {%- for column, kind in input_layouts()[input].columns.items() if column not in but -%}
+        {%- do casts.update({column: cast_of[kind](column)}) if kind in cast_of else text.append(column) -%}
     {%- endfor -%}
     file,
     line,

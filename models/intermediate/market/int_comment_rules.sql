@@ -1,4 +1,4 @@
 select
-    {{ sql_literal(comment_query()) }} as query,
+    {{ sql_literal(comment_query()) }} as comment_query,
     entities
 from {{ ref('stallwise', 'html_entities') }}

@@ -13,7 +13,8 @@ rates as (
 )
 
 select
-    {{ sql_literal(draft_query()) }} as query,
+    {{ sql_literal(draft_query()) }} as draft_query,
+    {{ sql_literal(time_query()) }} as time_query,
     settings.listings_columns,
     settings.encoding,
     settings.decimal_separator,

@@ -1,6 +1,6 @@
 models:
   - name: int_draft_rules
-    description: One row, with the query that cleans a draft and gives its features, and all that it needs to know.
+    description: One row, with the queries that clean a draft and give its features, and all that they need to know.
 
   - name: int_comment_rules
     description: One row, with the query that cleans a new comment.

@@ -18,7 +18,7 @@ from stallwise.inputs.values import ValueParser
 from stallwise.market.build import Build
 from stallwise.market.drafts import DraftColumns
 from stallwise.market.files import DRAFT_RULES
-from stallwise.market.published_query import PublishedQuery
+from stallwise.market.queries import PublishedQueries
 from stallwise.runtime.errors import UserError
 
 LISTINGS = replace(LAYOUTS["listings"], required=())
@@ -50,8 +50,8 @@ class CleanDrafts:
 
 class Cleaner:
     def __init__(self, build: Build) -> None:
-        self._query = PublishedQuery(build.table(DRAFT_RULES))
-        self.rules = rules = self._query.rules
+        self._queries = PublishedQueries(build.table(DRAFT_RULES))
+        self.rules = rules = self._queries.rules
         self._kinds: dict[str, Kind] = dict.fromkeys(rules["price_labels"] + rules["deal_labels"], "text")
         self._kinds |= dict.fromkeys(rules["price_numbers"] + rules["deal_numbers"], "number")
         self._kinds |= {name: kind for name, kind in LISTINGS.columns.items() if name not in UNUSED}
@@ -74,11 +74,20 @@ class Cleaner:
             for row, text in zip(rows, values, strict=True):
                 if text and not text.isspace():
                     (row if name in LISTINGS.columns else row["other_columns"])[name] = text
-        cleaned = self._query.run(rows)
-        found = zip(
-            rows, *(cleaned[name].to_pylist() for name in ("unreadable_columns", "unknown_currency")), strict=True
-        )
-        return CleanDrafts(cleaned, [self._problem(given, *each) for each in found])
+        bad_times = self._localise(rows)
+        cleaned = self._queries.run("draft_query", rows)
+        unreadable, currencies = (cleaned[name].to_pylist() for name in ("unreadable_columns", "unknown_currency"))
+        for line in bad_times:
+            unreadable[line].append("listed_at")
+        return CleanDrafts(cleaned, [self._problem(given, *each) for each in zip(rows, unreadable, currencies, strict=True)])
+
+    def _localise(self, rows: list[dict[str, Any]]) -> list[int]:
+        """Adds the local time of listing to the rows that have one. Returns those where it cannot be read."""
+        dated = [row for row in rows if "listed_at" in row]
+        times = self._queries.run("time_query", [row["listed_at"] for row in dated]).to_pylist() if dated else []
+        for row, time in zip(dated, times, strict=True):
+            row["listed_locally_at"] = time["local_time"]
+        return [row["line"] for row, time in zip(dated, times, strict=True) if time["is_unreadable"]]
 
     def _by_name(self, drafts: DraftColumns) -> dict[str, list[Any]]:
         """Drafts of one list may spell a column in different ways."""
@@ -106,7 +115,7 @@ class Cleaner:
             return
         written = pa.array([values[row].encode(errors="replace") for row in rows], pa.string())
         query = "select null::bigint as line, null::varchar as parse_error, null::varchar as raw, c0 from written"
-        with self._query.cursor() as session:
+        with self._queries.cursor() as session:
             session.register("written", pa.table({"row": rows, "c0": written}))
             parser = ValueParser(session, FileRows(query, [name], drafts.has_decimal_points), drafts.source, self.rules)
             currency = parser.currency("c0") if name == "price" else "null"

@@ -11,7 +11,7 @@ from stallwise.analyses.toxicity.model import ToxicityModel
 from stallwise.analyses.toxicity.scoring import CommentScores, ScoreComments, by_pretrained_label, english_probabilities
 from stallwise.market.build import Build
 from stallwise.market.files import COMMENT_RULES, TOXICITY
-from stallwise.market.published_query import PublishedQuery
+from stallwise.market.queries import PublishedQueries
 
 SHOWN = ["label", "probability", "is_flagged", "reason"]
 
@@ -19,7 +19,7 @@ SHOWN = ["label", "probability", "is_flagged", "reason"]
 class Moderation:
     def __init__(self, build: Build) -> None:
         self._model = build.model(TOXICITY, ToxicityModel)
-        self._query = PublishedQuery(build.table(COMMENT_RULES))
+        self._queries = PublishedQueries(build.table(COMMENT_RULES))
         self._bert = Bert(self._model.pretrained) if self._model.pretrained else None
         # The neural networks are built on their first use, and fill the cores with one batch.
         self._lock = threading.Lock()
@@ -30,7 +30,7 @@ class Moderation:
             # Without an id, none is taken for a comment that the model learned from.
             unknown = {"comment_id": pa.nulls(len(texts), pa.string()), "text_hash": np.zeros(len(texts), np.uint64)}
             with self._lock:
-                scores = self._score(pa.table(unknown | {"text": self._query.run(texts)["text"]}))
+                scores = self._score(pa.table(unknown | {"text": self._queries.run("comment_query", texts)["text"]}))
         found = scores.select(SHOWN).to_pandas()
         found.insert(0, "position", np.repeat(np.arange(len(texts)), len(self._model.labels)))
         return found

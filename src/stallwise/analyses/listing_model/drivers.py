@@ -8,18 +8,20 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.listing_model.features import TEXTS, Encoding, Features
-from stallwise.analyses.listing_model.surrogate import Surrogate, column_names, shown_categoricals, shown_numbers
-from stallwise.numerics.arrays import Floats, Integers, row_of_entry
+from stallwise.analyses.listing_model.surrogate import CATEGORY_PARTS, Surrogate, column_names, shown_categoricals, shown_numbers
+from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry
 from stallwise.numerics.top_k import top_k
 
 LISTING_DRIVERS = 5
 # Half a percent of a price, or half a point of a probability.
 MIN_EFFECT = 0.005
+# Every word has some effect by chance, and a description has many words.
+MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT = 0.03, 0.08
 DRIVERS = pa.list_(pa.struct({"driver": pa.string(), "value": pa.string(), "effect": pa.float32()}))
 
 
 def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features) -> pa.Array:
-    """A word counts once, in whichever text it stands, and toward a level whose name it is, as `nike` toward a brand."""
+    """A word counts once, in whichever text it stands, or toward a level that it names, as `nike` does a brand."""
     (in_title, in_description), by_column = surrogate.effects(encoding, features)
     by_word = in_title + in_description
     for column, categorical in enumerate(shown_categoricals(encoding)):
@@ -27,7 +29,11 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
         named = sp.diags((level >= 0).astype(np.float32)) @ by_word.multiply(surrogate.level_words[level])
         by_column[:, column] += np.asarray(named.sum(axis=1)).ravel()
         by_word = by_word - named
-    words, word_effects = _strongest_words(by_word, surrogate.words["term"])
+    # What the model assumed in place of a missing number is not the listing's doing.
+    is_assumed = (np.isnan(features.numbers) & ~np.isnan(encoding.fillers))[:, shown_numbers(encoding)]
+    by_column[:, len(shown_categoricals(encoding)) :][is_assumed] = 0
+    least = np.where(_has(in_title, row_of_entry(by_word), by_word.indices), MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT)
+    words, word_effects = _strongest_words(by_word, np.abs(by_word.data) >= least, surrogate.words["term"])
 
     effects = np.hstack([word_effects, by_column])
     chosen, sizes = top_k(np.abs(effects), LISTING_DRIVERS)
@@ -39,8 +45,8 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
         if at >= LISTING_DRIVERS:
             column = at - LISTING_DRIVERS
             return np.full(len(rows), len(TEXTS) + column), _values(encoding, features, column, rows)
-        is_in_title = np.asarray(in_title[rows, words[rows, at]]).ravel() != 0 if len(rows) else np.zeros(0, bool)
-        return np.where(is_in_title, 0, 1), surrogate.words["term"].take(words[rows, at]).combine_chunks()
+        word = words[rows, at]
+        return np.where(_has(in_title, rows, word), 0, 1), surrogate.words["term"].take(word).combine_chunks()
 
     order = np.argsort(candidate, kind="stable")
     groups = np.split(order, np.searchsorted(candidate[order], np.arange(1, effects.shape[1])))
@@ -55,9 +61,12 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(fields, fields=list(DRIVERS.value_type)))
 
 
-def _strongest_words(by_word: sp.csr_matrix, terms: pa.ChunkedArray) -> tuple[Integers, Floats]:
+def _has(matrix: sp.csr_matrix, rows: Integers, columns: Integers) -> Booleans:
+    return np.asarray(matrix[rows, columns]).ravel() != 0 if len(rows) else np.zeros(0, bool)
+
+
+def _strongest_words(by_word: sp.csr_matrix, is_large: Booleans, terms: pa.ChunkedArray) -> tuple[Integers, Floats]:
     """Each listing's strongest words and their effects. Of two where one is part of the other, the weaker has none."""
-    is_large = np.abs(by_word.data) >= MIN_EFFECT
     row, word, effect = row_of_entry(by_word)[is_large], by_word.indices[is_large], by_word.data[is_large]
     order = np.lexsort((word, -np.abs(effect), row))
     place = np.arange(len(row)) - np.searchsorted(row, row)
@@ -78,7 +87,10 @@ def _values(encoding: Encoding, features: Features, column: int, rows: Integers)
     """These listings' values of one of `column_names`. Null where a listing has none, or an unknown level."""
     categoricals = shown_categoricals(encoding)
     if column < len(categoricals):
-        level = features.levels[rows, categoricals[column]]
+        level, names = features.levels[rows, categoricals[column]], encoding.categorical_names
+        if names[categoricals[column]] == "category":
+            for part in (part for part in reversed(CATEGORY_PARTS) if part in names):
+                level = np.where(level < 0, features.levels[rows, names.index(part)], level)
         return encoding.levels["value"].take(pa.array(level, mask=level < 0)).combine_chunks()
     number = shown_numbers(encoding)[column - len(categoricals)]
     values = pa.array(features.numbers[rows, number].round(4), from_pandas=True)
