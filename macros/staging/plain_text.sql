@@ -16,9 +16,12 @@
         }) }} else {{ column }} end
     {%- endset -%}
     {%- set decoded -%}
-        case when regexp_matches({{ column }}, '&#?\w+;') then array_to_string(list_transform(
-            regexp_extract_all({{ untagged }}, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
-        ), '') else {{ untagged }} end
+        list_transform([{{ untagged }}], lambda untagged: case
+            when regexp_matches(untagged, '&#?\w+;') then array_to_string(list_transform(
+                regexp_extract_all(untagged, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
+            ), '')
+            else untagged
+        end)[1]
     {%- endset -%}
     case when not regexp_matches({{ column }}, '[<&\t\r\n\x{a0}]|  ') then {{ column }} else nullif(trim({{ replaced(decoded, {
         '[ \\t\\x{a0}]*[\\r\\n][\\s\\x{a0}]*': 'chr(10)',

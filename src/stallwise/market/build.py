@@ -72,15 +72,17 @@ class Build:
             return self.manifest["entries"][name]["reason"]
         return f"the build did not include {next(mart for mart, names in PUBLISHED_WITH.items() if name in names)}"
 
-    def model(self, name: str, model_type: type[ModelType]) -> ModelType:
+    def model(self, name: str, model_type: type[ModelType], **columns: list[str]) -> ModelType:
+        """`columns` names, for a table of the model, the only columns that are needed."""
         if self.has(name) and self.manifest["entries"][name]["version"] != model_type.version:
             raise _other_release(self._folder)
         with self._reading(name) as content:
-            return from_parts(model_type, read_parts(content))
+            parts = read_parts(content)
+        return from_parts(model_type, {name: part._replace(columns=columns.get(name)) for name, part in parts.items()})
 
     def table(self, name: str) -> pa.Table:
         with self._reading(name) as content:
-            return pq.read_table(content)
+            return pq.ParquetFile(content).read()
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[pa.BufferReader]:

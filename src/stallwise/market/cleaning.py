@@ -25,7 +25,11 @@ LISTINGS = replace(LAYOUTS["listings"], required=())
 # No answer depends on these, so they are accepted and not read.
 UNUSED = ("sold_at", "is_active", "deal_outcome")
 # By kind, the texts that the value parser would leave as they are, which spares its queries.
-_PLAIN = {"number": r"\d*|true|false", "boolean": "|0|1|true|false", "timestamp": r"|[12]\d{3}-\d\d-\d\d( [\d:]{8})?"}
+_PLAIN = {
+    "number": r"|\d+DECIMALS|true|false",
+    "boolean": "|0|1|true|false",
+    "timestamp": r"|[12]\d{3}-\d\d-\d\d( [\d:]{8})?",
+}
 
 Texts = list[str | None]
 
@@ -55,6 +59,10 @@ class Cleaner:
         self._kinds: dict[str, Kind] = dict.fromkeys(rules["price_labels"] + rules["deal_labels"], "text")
         self._kinds |= dict.fromkeys(rules["price_numbers"] + rules["deal_numbers"], "number")
         self._kinds |= {name: kind for name, kind in LISTINGS.columns.items() if name not in UNUSED}
+        decimals = "" if rules["decimal_separator"] == "," else r"(\.\d\d?)?"
+        self._plain = {
+            kind: re.compile(plain.replace("DECIMALS", decimals), re.ASCII) for kind, plain in _PLAIN.items()
+        }
         self._known = [*LISTINGS.columns, *rules["attributes"]]
         # A column goes by Stallwise's name, or by the one that it has in the user's files.
         renames = {snake_case(name): header for name, header in (rules["listings_columns"] or {}).items()}
@@ -79,7 +87,9 @@ class Cleaner:
         unreadable, currencies = (cleaned[name].to_pylist() for name in ("unreadable_columns", "unknown_currency"))
         for line in bad_times:
             unreadable[line].append("listed_at")
-        return CleanDrafts(cleaned, [self._problem(given, *each) for each in zip(rows, unreadable, currencies, strict=True)])
+        return CleanDrafts(
+            cleaned, [self._problem(given, *each) for each in zip(rows, unreadable, currencies, strict=True)]
+        )
 
     def _localise(self, rows: list[dict[str, Any]]) -> list[int]:
         """Adds the local time of listing to the rows that have one. Returns those where it cannot be read."""
@@ -111,7 +121,7 @@ class Cleaner:
     def _parse(self, name: str, values: list[Any], texts: dict[str, Texts], drafts: DraftColumns) -> None:
         """Normalises what was written as text, such as $1,200. What came as a number or a time needs nothing."""
         kind, rows = self._kinds[name], [row for row, value in enumerate(values) if isinstance(value, str)]
-        if kind not in _PLAIN or all(re.fullmatch(_PLAIN[kind], values[row], re.ASCII) for row in rows):
+        if kind not in self._plain or all(self._plain[kind].fullmatch(values[row]) for row in rows):
             return
         written = pa.array([values[row].encode(errors="replace") for row in rows], pa.string())
         query = "select null::bigint as line, null::varchar as parse_error, null::varchar as raw, c0 from written"

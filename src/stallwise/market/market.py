@@ -11,7 +11,7 @@ import pandas as pd
 from stallwise.market.build import Build
 from stallwise.market.cleaning import CleanDrafts, Cleaner
 from stallwise.market.comparables import Comparables
-from stallwise.market.drafts import Draft, DraftColumns, Drafts, as_columns, read_drafts
+from stallwise.market.drafts import Draft, DraftColumns, Drafts, as_columns
 from stallwise.market.files import DRAFT_RULES, FILE
 from stallwise.market.quotes import Quotes
 from stallwise.market.sql_functions import register_functions
@@ -93,6 +93,8 @@ class Market:
 
     def read_drafts(self, file: str | os.PathLike[str]) -> DraftColumns:
         """Drafts for `quote`, from a file in any format that a build reads."""
+        from stallwise.market.draft_files import read_drafts
+
         cleaner = self._build.loaded(Cleaner)
         return read_drafts(Path(file), cleaner.matcher, cleaner.rules["encoding"])
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from stallwise.analyses.deals.model import MARKET_COLUMNS, DealModel
 from stallwise.analyses.listing_model.features import tokenize_texts
+from stallwise.analyses.listing_model.levels import level_index
 from stallwise.analyses.listing_model.model import Columns
 from stallwise.analyses.prices.suggestions.explanations import Money, explained
 from stallwise.analyses.prices.suggestions.model import PriceModel
@@ -17,12 +18,12 @@ from stallwise.market.cleaning import CleanDrafts, Cleaner
 from stallwise.market.files import DEALS, PRICES
 from stallwise.numerics.arrays import Floats, slices
 from stallwise.runtime.errors import UserError
-from stallwise.runtime.parallel import in_parallel, in_this_thread
+from stallwise.runtime.parallel import CORES, in_parallel, in_this_thread
 
 OF_PRICES = ("suggested_price", "price_low", "price_high", "market_price")
 OF_DEALS = ("deal_probability", "best_price", "best_price_probability")
-# Drafts are scored this many at a time, which bounds the memory, and each batch on a core of its own.
-BATCH_DRAFTS = 2500
+# Each core scores a batch of its own. Few drafts are not worth a thread, and the most bound the memory.
+FEW_DRAFTS, MOST_DRAFTS = 200, 5000
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class _Scored:
 
 class Quotes:
     def __init__(self, build: Build) -> None:
-        self.prices = build.model(PRICES, PriceModel) if build.has(PRICES) else None
-        self._deals = build.model(DEALS, DealModel) if build.has(DEALS) else None
-        self._rules = build.loaded(Cleaner).rules
+        self._rules, needed = build.loaded(Cleaner).rules, ["listing_id", "fold"]
+        self.prices = build.model(PRICES, PriceModel, known=needed) if build.has(PRICES) else None
+        self._deals = build.model(DEALS, DealModel, known=needed) if build.has(DEALS) else None
         self._missing = {
             name: f"there is no {model} model, since {build.why_missing(name)}"
             for name, model in ((PRICES, "price"), (DEALS, "deal"))
@@ -45,9 +46,9 @@ class Quotes:
         }
 
     def quote(self, drafts: CleanDrafts) -> pd.DataFrame:
-        batches = [drafts[rows] for rows in slices(len(drafts), BATCH_DRAFTS)]
-        with in_this_thread() if len(drafts) < 100 else nullcontext():
-            parts = in_parallel(self._quote_batch, batches)
+        size = min(max(-(-len(drafts) // CORES), FEW_DRAFTS), MOST_DRAFTS)
+        with in_this_thread() if len(drafts) <= size else nullcontext():
+            parts = in_parallel(self._quote_batch, [drafts[rows] for rows in slices(len(drafts), size)])
         columns = {name: np.concatenate([empty, *(part[name] for part in parts)]) for name, empty in _nulls(0).items()}
         return pd.DataFrame(columns | {"reason": pd.array(columns["reason"], "str")})
 
@@ -79,6 +80,9 @@ class Quotes:
     def _quote_batch(self, drafts: CleanDrafts) -> Columns:
         scored, found = self._score(drafts), _nulls(len(drafts))
         found |= {name: values for name, values in scored.prices.items() if name in found}
+        if self.prices and level_index(self.prices.encoding.levels).count("category") > len(self.prices.known) / 2:
+            # The model has learned to lean on the category, and makes little of a title without it.
+            found["has_comparables"] &= drafts.rows["category"].is_valid().to_numpy()
         reasons = [[*self._missing.values()]] * len(drafts)
         if self._deals and scored.deal:
             outlook = self._deals.outlook(*scored.deal)

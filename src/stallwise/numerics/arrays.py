@@ -1,5 +1,7 @@
 """Array types, looking ids up, and the rows of matrices."""
 
+import copy
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,20 +32,32 @@ def row_of_entry(matrix: sp.csr_matrix) -> Integers:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def with_data(matrix: sp.csr_matrix, data: Floats) -> sp.csr_matrix:
+    """The result shares its indices with the matrix: copy it before changing it in place.
+
+    SciPy's constructor would check them again, which for one row takes longer than the arithmetic.
+    """
+    changed = copy.copy(matrix)
+    changed.data = data
+    return changed
+
+
 def scale_rows(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
-    """As with scale_columns, the result shares its indices with the matrix: copy it before changing it in place."""
-    data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
-    return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+    return with_data(matrix, matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr)))
 
 
 def scale_columns(matrix: sp.csr_matrix, factors: Floats) -> sp.csr_matrix:
-    data = matrix.data * factors.astype(matrix.dtype, copy=False)[matrix.indices]
-    return sp.csr_matrix((data, matrix.indices, matrix.indptr), matrix.shape)
+    return with_data(matrix, matrix.data * factors.astype(matrix.dtype, copy=False)[matrix.indices])
 
 
 def squared_lengths(matrix: sp.csr_matrix, column_weights: Floats | None = None) -> Floats:
-    squares = type(matrix)((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
-    return squares @ (np.ones(matrix.shape[1], matrix.dtype) if column_weights is None else column_weights)
+    weights = _ones(matrix.shape[1], matrix.dtype) if column_weights is None else column_weights
+    return with_data(matrix, matrix.data**2) @ weights
+
+
+@lru_cache(maxsize=8)
+def _ones(count: int, kind: np.dtype[Any]) -> Floats:
+    return np.ones(count, kind)
 
 
 def unit_rows(matrix: Any) -> Any:

@@ -3,13 +3,14 @@
 import weakref
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from stallwise.numerics.arrays import Integers, positions
 
+Source = TypeVar("Source")
 Derived = TypeVar("Derived")
 
 # Arrow hashes the whole column in each search, which is the faster way unless it is this many times the longer.
@@ -46,21 +47,21 @@ class Index:
         return numbers[order], order
 
 
-def once_per_table(derive: Callable[[pa.Table], Derived]) -> Callable[[pa.Table], Derived]:
-    """Keeps each result for as long as its table lives. Tables are immutable, but not hashable."""
-    results: dict[int, Any] = {}
+def once_per_object(derive: Callable[[Source], Derived]) -> Callable[[Source], Derived]:
+    """Keeps each result for as long as its argument lives. For those that are immutable but not hashable, as tables."""
+    results: dict[int, Derived] = {}
 
-    @wraps(derive)
-    def cached(table: pa.Table) -> Derived:
-        if id(table) not in results:
-            results[id(table)] = derive(table)
-            weakref.finalize(table, results.pop, id(table), None)
-        return results[id(table)]
+    @wraps(derive, updated=())
+    def cached(source: Source) -> Derived:
+        if id(source) not in results:
+            results[id(source)] = derive(source)
+            weakref.finalize(source, results.pop, id(source), None)
+        return results[id(source)]
 
     return cached
 
 
-@once_per_table
+@once_per_object
 def index_of(table: pa.Table) -> Index:
     """Of the table's first column."""
     return Index(table.column(0))

@@ -3,8 +3,6 @@
 import ctypes
 import sys
 
-from stallwise.runtime.conda_forge import installed
-
 LIBRARY = "libgomp.so.1"
 VERSION = "16.2.0"
 
@@ -15,5 +13,7 @@ def load_openmp() -> None:
         try:
             ctypes.CDLL(LIBRARY)
         except OSError:
+            from stallwise.runtime.conda_forge import installed
+
             prefix = installed("libgomp", VERSION, "Or install your system's libgomp package (libgomp1 on Debian).")
             ctypes.CDLL(f"{prefix}/lib/{LIBRARY}.0.0")

@@ -22,6 +22,8 @@ Value = TypeVar("Value")
 class Part(NamedTuple):
     format: str
     content: bytes
+    # Of a table, those to read. None stands for all.
+    columns: list[str] | None = None
 
 
 def to_parts(value: Any, path: str = "") -> Iterator[tuple[str, Part]]:
@@ -77,7 +79,7 @@ def _decode(part: Part) -> Any:
     if part.format == "text":
         return part.content.decode()
     if part.format == "parquet":
-        return pq.read_table(pa.BufferReader(part.content))
+        return pq.ParquetFile(pa.BufferReader(part.content)).read(part.columns)
     if part.format == "npz":
         return sp.load_npz(io.BytesIO(part.content))
     return np.load(io.BytesIO(part.content), allow_pickle=False)

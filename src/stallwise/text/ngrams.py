@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from stallwise.numerics.arrays import Booleans, Integers, scale_columns, scale_rows, squared_lengths
 from stallwise.numerics.factored import Block
-from stallwise.numerics.lookup import index_of
+from stallwise.numerics.lookup import index_of, once_per_object
 from stallwise.text.tfidf import count_texts, idf_of, most_frequent, smoothed_idf, sublinear_tf
 from stallwise.text.tokens import TokenStream, count_matrix
 
@@ -46,8 +46,16 @@ def learn_ngrams(chunks: TokenStream, is_counted: Booleans | None = None) -> tup
 
 
 def ngram_rows(chunks: TokenStream, vocabulary: pa.Table) -> Block:
+    chunk_counts, hashes, offsets = _counts_and_hashes(chunks)
+    columns = index_of(vocabulary).positions(hashes.dictionary)[hashes.indices.to_numpy()]
+    return _tfidf_block(chunk_counts, columns, offsets, vocabulary)
+
+
+@once_per_object
+def _counts_and_hashes(chunks: TokenStream) -> tuple[sp.csr_matrix, pa.DictionaryArray, Integers]:
+    """Several models may read the same texts."""
     hashes, offsets = _ngram_hashes(chunks.types)
-    return _tfidf_block(chunks.counts(), index_of(vocabulary).positions(pa.array(hashes)), offsets, vocabulary)
+    return chunks.counts(), pa.array(hashes).dictionary_encode(), offsets
 
 
 def _ngram_hashes(chunks: pa.Array) -> tuple[Integers, Integers]:

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, scale_columns, slices, unit_rows
-from stallwise.numerics.lookup import Index, once_per_table
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, scale_columns, slices, unit_rows, with_data
+from stallwise.numerics.lookup import Index, once_per_object
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.tokens import TokenStream, count_matrix
 
@@ -69,15 +69,15 @@ def smoothed_idf(document_frequencies: Floats | Integers, text_count: int) -> Fl
 
 
 def sublinear_tf(counts: sp.csr_matrix) -> sp.csr_matrix:
-    return sp.csr_matrix((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
+    return with_data(counts, 1 + np.log(counts.data))
 
 
-@once_per_table
+@once_per_object
 def idf_of(vocabulary: pa.Table) -> Floats:
     return vocabulary["idf"].to_numpy()
 
 
-@once_per_table
+@once_per_object
 def _words_and_pairs(vocabulary: pa.Table) -> tuple[Index, Index]:
     word_count = int(np.sum(vocabulary["pair"].to_numpy() < 0))
     return Index(vocabulary["term"][:word_count]), Index(vocabulary["pair"][word_count:])

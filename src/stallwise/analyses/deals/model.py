@@ -17,8 +17,8 @@ MARKET_COLUMNS = ("market_price", "market_price_now", "price_when_listed")
 
 NO_MARKET_PRICE = "there is no market price to hold a price against"
 NO_EFFECT = "the data shows no effect of the price on a sale"
-TOO_LOW = "expected revenue is highest at the lowest prices that the data covers"
-TOO_HIGH = "expected revenue still rises at the highest prices that the data covers"
+TOO_LOW = "the lowest price that the data covers earns about as much as any, or more"
+TOO_HIGH = "the highest price that the data covers earns about as much as any, or more"
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,14 @@ class DealModel(ListingModel):
         offers, market_prices = self._offers(listings, predictions), _column(listings, "market_price_now")
         best, reasons = np.full(len(listings), np.nan), np.full(len(listings), NO_EFFECT, object)
         if self.demand.has_effect:
-            best, (lowest, highest) = self.demand.best_prices(offers), self.demand.interior
-            reasons = np.select([best <= lowest, best >= highest], [np.array(TOO_LOW, object), TOO_HIGH], None)
+            best = self.demand.best_prices(offers)
+            reasons = np.select([best == -np.inf, best == np.inf], [np.array(TOO_LOW, object), TOO_HIGH], None)
         reasons[np.isnan(market_prices)] = NO_MARKET_PRICE
         has_best = ~reasons.astype(bool)
+        best = np.where(has_best, best, np.nan)
         return {
             "deal_probability": self.demand.chances(offers),
-            "best_price": np.where(has_best, market_prices * np.exp(best), np.nan),
+            "best_price": market_prices * np.exp(best),
             "best_price_probability": np.where(has_best, self.demand.chances(offers.at(best)), np.nan),
             "best_price_reason": reasons,
             "price_against_market": np.exp(offers.relative_price),

@@ -8,7 +8,13 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.listing_model.features import TEXTS, Encoding, Features
-from stallwise.analyses.listing_model.surrogate import CATEGORY_PARTS, Surrogate, column_names, shown_categoricals, shown_numbers
+from stallwise.analyses.listing_model.surrogate import (
+    CATEGORY_PARTS,
+    Surrogate,
+    column_names,
+    shown_categoricals,
+    shown_numbers,
+)
 from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry
 from stallwise.numerics.top_k import top_k
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from stallwise.runtime.parallel import in_parallel
 from stallwise.text.counts import text_counts
 from stallwise.text.ngrams import learn_ngrams, ngram_rows
 from stallwise.text.tfidf import learn_words, word_rows
-from stallwise.text.tokens import Tokens, tokenize
+from stallwise.text.tokens import Tokens, TokenStream, tokenize
 
 TEXTS = ("title", "description")
 # A text's TF-IDF row has length 1, and so has a one-hot feature. Numbers count for less, as there are often many.
@@ -58,7 +59,14 @@ class TextFeatures:
     ngrams: Block
     # The text of each column of `ngrams.left`.
     chunks: pa.Array
+    # Kept for the title only.
+    word_stream: TokenStream | None
     counts: dict[str, Floats]
+
+    @classmethod
+    def of(cls, name: str, tokens: Tokens, vocabularies: Vocabularies, words: sp.csr_matrix, ngrams: Block) -> Self:
+        stream, counts = tokens.words if name == "title" else None, text_counts(name, tokens, vocabularies.words)
+        return cls(Block(words), ngrams, tokens.chunks.types, stream, counts)
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,11 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def title_words(self) -> TokenStream:
+        assert self.texts[0].word_stream
+        return self.texts[0].word_stream
 
     def without(self, categorical: int) -> "Features":
         """As if no listing had a value of this categorical feature."""
@@ -95,9 +108,8 @@ def learn_features(
         tokens = tokenize(listings[name])
         words, word_matrix = learn_words(tokens.words, is_counted=is_counted)
         ngrams, ngram_block = learn_ngrams(tokens.chunks, is_counted)
-        return Vocabularies(words, ngrams), TextFeatures(
-            Block(word_matrix), ngram_block, tokens.chunks.types, text_counts(name, tokens, words)
-        )
+        vocabularies = Vocabularies(words, ngrams)
+        return vocabularies, TextFeatures.of(name, tokens, vocabularies, word_matrix, ngram_block)
 
     learned = in_parallel(learn_text, TEXTS)
     texts = [features for _, features in learned]
@@ -130,12 +142,8 @@ def features_of(
 
     def read_text(name: str) -> TextFeatures:
         text, vocabularies = tokens[name] if tokens else tokenize(listings[name]), encoding.vocabularies[name]
-        return TextFeatures(
-            Block(word_rows(text.words, vocabularies.words)),
-            ngram_rows(text.chunks, vocabularies.ngrams),
-            text.chunks.types,
-            text_counts(name, text, vocabularies.words),
-        )
+        words, ngrams = word_rows(text.words, vocabularies.words), ngram_rows(text.chunks, vocabularies.ngrams)
+        return TextFeatures.of(name, text, vocabularies, words, ngrams)
 
     texts = in_parallel(read_text, TEXTS)
     return _assemble(encoding, listings, texts, _number_columns(listings, texts) | dict(more_numbers))
@@ -187,7 +195,7 @@ def splines(numbers: Floats, knots: Floats) -> Block:
 
 @cache
 def _differences(number_count: int) -> sp.csr_matrix:
-    """The coefficients are first differences from knot to knot, so that the ridge's penalty smooths, as in P-splines."""
+    """The coefficients are differences from knot to knot, so that the ridge's penalty smooths, as in P-splines."""
     differences = np.eye(len(KNOTS) + 1)
     differences[:-1, :-1] = np.tri(len(KNOTS)) - 0.5
     differences[:, 0] = 0

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stallwise.numerics.arrays import Integers, positions
-from stallwise.numerics.lookup import Index, once_per_table
+from stallwise.numerics.lookup import Index, once_per_object
 
 SHOP = "shop"
 
@@ -49,6 +49,10 @@ class LevelIndex:
         levels[row, self._features[level]] = level
         return levels
 
+    def count(self, name: str) -> int:
+        """The listings that have any level of this feature."""
+        return int(self.sizes[:-1][self._features == self.names.index(name)].sum()) if name in self.names else 0
+
     @cached_property
     def _loose(self) -> tuple[Index, Integers]:
         """The loose spellings, and the commonest level of each, with -1 last. A shop's id has one spelling."""
@@ -57,7 +61,7 @@ class LevelIndex:
         return Index(spellings.unique()), np.append(rows[positions(spellings.unique(), spellings)], -1)
 
 
-level_index = once_per_table(LevelIndex)
+level_index = once_per_object(LevelIndex)
 
 
 def _joined(levels: pa.Table) -> pa.ChunkedArray:

@@ -11,7 +11,7 @@ from stallwise.analyses.listing_model.features import Encoding, Features, featur
 from stallwise.analyses.listing_model.stack import NO_FOLD, Predictions, Stack
 from stallwise.analyses.listing_model.surrogate import Surrogate
 from stallwise.numerics.arrays import Floats, Integers
-from stallwise.numerics.lookup import index_of, once_per_table
+from stallwise.numerics.lookup import index_of, once_per_object
 from stallwise.runs.analysis import Model
 from stallwise.text.tokens import Tokens
 
@@ -77,7 +77,7 @@ def folds_in(known: pa.Table, listings: pa.Table) -> Integers:
     return _folds(known)[index_of(known).positions(listings["listing_id"])]
 
 
-@once_per_table
+@once_per_object
 def _folds(known: pa.Table) -> Integers:
     return np.append(known["fold"].to_numpy(), NO_FOLD)
 

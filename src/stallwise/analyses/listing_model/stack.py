@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.optimize import nnls
 
 from stallwise.analyses.listing_model import trees
 from stallwise.analyses.listing_model.features import Encoding, Features
@@ -149,6 +148,8 @@ def _boosting_parameters(member: str, plan: ListingPlan, huber: dict[str, Any]) 
 
 def _blend_weights(predictions: Floats, targets: Floats) -> Floats:
     """Non-negative least squares, regularised toward equal weights."""
+    from scipy.optimize import nnls
+
     count, strength = predictions.shape[1], np.sqrt(BLEND_PRIOR_ROWS * np.var(targets - predictions.mean(axis=1)))
     design = np.vstack([predictions, strength * np.eye(count)])
     return nnls(design, np.append(targets, np.full(count, strength / count)))[0]

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from stallwise.analyses.listing_model.booster import Booster
 from stallwise.numerics.arrays import SEED, Floats, Integers
 from stallwise.runtime.openmp import load_openmp
 from stallwise.runtime.parallel import in_parallel
@@ -52,7 +53,7 @@ def boost(
 def predictor(trees: Trees) -> Predictor:
     """Reading the trees takes far longer than predicting a few rows, so keep the result."""
     if isinstance(trees, str):
-        return partial(lightgbm().Booster(model_str=trees).predict, num_threads=1)
+        return Booster(trees)
     return partial(_forest_mean, [part.to_numpy() for part in trees.columns])
 
 

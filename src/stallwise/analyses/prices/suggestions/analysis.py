@@ -75,7 +75,7 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
                 trend=trend,
                 today=read_today(self.calendar),
                 market=market,
-                familiar_words=learn_familiar_words(rows["title"], market_folds),
+                familiar_words=learn_familiar_words(features.title_words, market_folds),
             )
             return fit.with_known(model, rows)
 

@@ -10,7 +10,7 @@ from stallwise.analyses.listing_model.stack import NO_FOLD
 from stallwise.numerics.arrays import Floats, Integers
 from stallwise.numerics.lookup import index_of
 from stallwise.text.characters import LETTERS
-from stallwise.text.tokens import tokenize
+from stallwise.text.tokens import TokenStream
 
 MIN_LISTINGS = 3
 
@@ -22,9 +22,8 @@ class FamiliarWords:
     # Words by folds: whether the listings outside the fold have the word often enough.
     is_familiar: np.ndarray
 
-    def unfamiliar_shares(self, titles: pa.ChunkedArray, folds: Integers) -> Floats:
+    def unfamiliar_shares(self, stream: TokenStream, folds: Integers) -> Floats:
         """Of each title's words that have a letter. 0 for a title with none."""
-        stream = tokenize(titles).words
         has_letter = LETTERS.counts(stream.types)[stream.ids] > 0
         word = index_of(self.words).positions(stream.types)[stream.ids]
         title = np.repeat(np.arange(len(folds)), stream.lengths)
@@ -38,8 +37,8 @@ class FamiliarWords:
         return np.pad(np.column_stack([self.is_familiar, self.is_familiar.any(axis=1)]), [(0, 1), (0, 0)])
 
 
-def learn_familiar_words(titles: pa.ChunkedArray, folds: Integers) -> FamiliarWords:
-    stream = tokenize(titles).words
+def learn_familiar_words(stream: TokenStream, folds: Integers) -> FamiliarWords:
+    """`stream` holds the words of the titles."""
     is_seen = (folds[:, None] != np.arange(folds.max() + 1)).astype(np.float32)
     is_familiar = stream.counts().sign().T @ is_seen >= MIN_LISTINGS
     kept = np.flatnonzero(is_familiar.any(axis=1))

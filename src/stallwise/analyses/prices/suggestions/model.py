@@ -40,7 +40,7 @@ class PriceModel(ListingModel):
         if self.market:
             market, market_scales = self.market.predict(self.encoding, listings, features)
             mean = self.market.stack.mean_target
-        unfamiliar = self.familiar_words.unfamiliar_shares(listings["title"], market.folds)
+        unfamiliar = self.familiar_words.unfamiliar_shares(features.title_words, market.folds)
         comparables = seen_listings(self.encoding, market, "category", default=np.inf)
         days = listed_days(listings)
         # A new listing without a date, such as a draft, is listed today.
