@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
 
+import marketplace
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 from support import SMALL, Project
 
+import stallwise
 from stallwise.demo.files import Size, write_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -17,7 +19,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"project", "demo", "small"} & set(item.fixturenames):
+        if {"project", "demo", "small", "planted"} & set(item.fixturenames):
             item.add_marker(pytest.mark.dbt)
 
 
@@ -61,6 +63,21 @@ def small(tmp_path_factory):
         return project.dbt("test")
 
     return shared(tmp_path_factory, "small", build)
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    """The prices and deals of a marketplace whose demand curve is known."""
+
+    def build(project):
+        return project.write(listings=marketplace.listings()).build(*marketplace.TABLES, **marketplace.SETTINGS)
+
+    return shared(tmp_path_factory, "planted", build)
+
+
+@pytest.fixture(scope="session")
+def market(planted):
+    return stallwise.open(planted.folder)
 
 
 @pytest.fixture(scope="session")

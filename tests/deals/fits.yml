@@ -1,5 +1,5 @@
 deals:
-  version: 2
+  version: 3
   layout: "bd69c254864e2b8a"
   other_plan:
     fold_count: 5
@@ -12,3 +12,4 @@ deals:
     penalty_rows: 200
     interval_rows: 100
     trend_rows: 200
+    demand_rows: 200

@@ -16,7 +16,7 @@ def test_the_planted_drivers_are_named(demo):
     drivers = demo.mart("deal_drivers")
     assert set(drivers[drivers.word.isna()].nsmallest(3, "rank").driver) == {
         "photo_count",
-        "price_against_suggestion",
+        "price_against_market",
         "description",
     }
     effects = drivers.dropna().groupby("word").effect.mean()

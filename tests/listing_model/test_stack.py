@@ -93,6 +93,16 @@ def test_a_stored_forest_predicts_as_scikit_learn_does(monkeypatch):
     assert trees.predict(forest, columns) == pytest.approx(tree.predict(columns))
 
 
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_stored_boosted_trees_predict_as_lightgbms_own_package_does(kind):
+    random = np.random.default_rng(0)
+    columns = np.column_stack([random.integers(9, size=300), random.random((300, 3))]).astype(kind)
+    text, _ = trees.boost(columns, columns[:, 0] % 2 + columns[:, 1], {"min_data_per_group": 5}, 1, 20)
+    columns[::7, :2] = np.nan
+    expected = trees.lightgbm().Booster(model_str=text).predict(columns)
+    assert trees.predict(text, np.asfortranarray(columns)).tolist() == expected.tolist()
+
+
 def test_openmp_is_fetched_where_the_system_lacks_it(monkeypatch):
     loaded = []
 

@@ -6,7 +6,7 @@ prices.regressions:
   other_plan: {design_cells: 3000, simulated_rows: 100}
 
 prices.suggestions:
-  version: 2
+  version: 3
   layout: "cbb160ee62b3f047"
   other_plan:
     fold_count: 5
@@ -19,3 +19,4 @@ prices.suggestions:
     penalty_rows: 200
     interval_rows: 100
     trend_rows: 200
+    demand_rows: 200

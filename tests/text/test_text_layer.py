@@ -10,10 +10,12 @@ from support import new_context
 
 from stallwise.numerics import solvers
 from stallwise.numerics.factored import Block, Factored, truncated_svd
+from stallwise.text import characters
+from stallwise.text.counts import text_counts
 from stallwise.text.ngrams import learn_ngrams, ngram_rows
 from stallwise.text.pretrained import cached_vectors
 from stallwise.text.tfidf import learn_words, word_rows
-from stallwise.text.tokens import tokenize
+from stallwise.text.tokens import tokenize, whole_words
 
 TEXTS = st.lists(st.text(st.sampled_from("abAдé  ,-\n"), max_size=20), min_size=1, max_size=8)
 
@@ -47,6 +49,24 @@ def test_a_texts_score_does_not_depend_on_its_batch_even_in_the_last_digit(texts
     weights = np.random.default_rng(0).normal(size=len(vocabulary)).astype(np.float32)
     forward, backward = (ngram_rows(tokenize(pa.array(batch)).chunks, vocabulary) for batch in (texts, texts[::-1]))
     assert forward.times(weights).tolist() == backward.times(weights)[::-1].tolist()
+
+
+@given(st.lists(st.text(st.sampled_from("aÉд椅😀\ufe0f\u0301$1,-\0 "), max_size=12), min_size=1, max_size=5))
+def test_few_texts_are_read_as_many_are(texts):
+    def read():
+        tokens = tokenize(pa.array(texts))
+        counts = text_counts("text", tokens, pa.table({"term": ["a"]}))
+        return tokens.words.types.take(tokens.words.ids).to_pylist(), np.array(list(counts.values())).tolist()
+
+    few = read()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(characters, "FEW_TEXTS", -1)
+        assert read() == few
+
+
+def test_whole_words_keep_their_inner_marks_only():
+    words = whole_words(pa.array(["(men's t-shirt), size:5.5... -h&m- 'new'"]))
+    assert words.types.take(words.ids).to_pylist() == ["men's", "t-shirt", "size", "5.5", "h&m", "new"]
 
 
 def test_unspaced_scripts_and_vowel_signs_need_no_setting():

@@ -30,11 +30,9 @@ def as_columns(drafts: Drafts) -> DraftColumns:
     if isinstance(drafts, pd.DataFrame):
         return DraftColumns(len(drafts), [(str(header), column.tolist()) for header, column in drafts.items()])
     is_one = isinstance(drafts, Mapping | pd.Series | str | bytes) or not isinstance(drafts, Iterable)
-    rows = [row.to_dict() if isinstance(row, pd.Series) else row for row in ([drafts] if is_one else drafts)]
-    for row in rows:
-        if not isinstance(row, Mapping):
-            raise UserError(
-                f"A draft is a mapping of columns to values, such as {{'title': 'Oak desk'}}, not a {type(row).__name__}."
-            )
+    given: list[Any] = [drafts] if is_one else list(drafts)
+    rows = [row.to_dict() if isinstance(row, pd.Series) else row for row in given]
+    for kind in (type(row).__name__ for row in rows if not isinstance(row, Mapping)):
+        raise UserError(f"A draft is a mapping of columns to values, such as {{'title': 'Oak desk'}}, not a {kind}.")
     headers = dict.fromkeys(header for row in rows for header in row)
     return DraftColumns(len(rows), [(str(header), [row.get(header) for row in rows]) for header in headers])

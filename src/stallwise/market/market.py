@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ class Market:
     def refresh(self) -> bool:
         """Moves on to a newer build, if there is one with other models, and says whether it did.
 
-        While nothing is new it costs one look at a file. While one thread loads a build, the others answer from the old.
+        While nothing is new it costs one look at a file. While one thread loads a build, others answer from the old.
         """
         if (stamp := self._file_stamp()) in (self._stamp, None) or not self._refreshing.acquire(blocking=False):
             return False
@@ -57,9 +58,9 @@ class Market:
     def quote(self, drafts: Drafts) -> pd.DataFrame:
         """One row for each draft, in order, with the index of a DataFrame of drafts.
 
-        suggested_price, price_low, price_high, market_price, deal_probability, best_price and best_price_probability are
-        as in the marts. has_comparables is false where the model knows little of such things, and reason says why any
-        of them is null.
+        suggested_price, price_low, price_high, market_price, deal_probability, best_price and best_price_probability
+        are as in the marts, and reason says why any of them is null. has_comparables is false where the model knows
+        little of such things.
         """
         build = self._build
         quotes = build.loaded(Quotes).quote(build.loaded(Cleaner).clean(as_columns(drafts)))
@@ -81,7 +82,7 @@ class Market:
         return build.loaded(Comparables).find(_one(build, draft), count)
 
     def explain(self, draft: Draft) -> pd.DataFrame:
-        """A base price, the drivers and the rest: driver, value, amount and explanation. They add up to the suggestion."""
+        """A base price, the drivers and the rest, which add up to the suggestion: driver, value, amount, explanation."""
         build = self._build
         return build.loaded(Quotes).explain(_one(build, draft))
 
@@ -140,7 +141,8 @@ def _as_prices(prices: Iterable[float]) -> np.ndarray:
 
 
 def _as_texts(texts: str | Iterable[str | None]) -> list[str | None]:
-    given = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str | dict | pd.DataFrame) else [texts]
+    is_one = isinstance(texts, str | bytes | dict | pd.DataFrame) or not isinstance(texts, Iterable)
+    given: list[Any] = [texts] if is_one else list(texts)
     for text in given:
         if not isinstance(text, str) and pd.isna(text) is not True:
             raise UserError(f"A comment is text, not a {type(text).__name__}.")

@@ -53,5 +53,5 @@ class PublishedQueries:
     def _with_constants(self, query: str, rules: pa.Table) -> str:
         """With a struct of the rules that the query names in place of $rules."""
         named = self._database.from_arrow(rules.select([name for name in rules.column_names if f".{name}" in query]))
-        [(value, kind)] = named.query("rules", "select to_json(rules), typeof(rules) from rules").fetchall()
+        [(value, kind)] = named.set_alias("rules").select("to_json(rules), typeof(rules)").fetchall()
         return query.replace("$rules", f"({literal(value)}::json::{kind})")

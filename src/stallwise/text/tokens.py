@@ -72,7 +72,8 @@ def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
 
 def whole_words(texts: pa.Array) -> TokenStream:
     """Words to show to a reader, which unlike those of `tokenize` are not split at a hyphen or an apostrophe."""
-    spaced = pc.replace_substring_regex(texts, rf"[^\pL\pN\pM{_JOINERS}]+|\x{{fe0f}}|[{_JOINERS}]{{2,}}", " ")
+    # Two spaces, since one may go with the mark before it and one with the mark after.
+    spaced = pc.replace_substring_regex(texts, rf"[^\pL\pN\pM{_JOINERS}]+|\x{{fe0f}}|[{_JOINERS}]{{2,}}", "  ")
     return _split(pc.replace_substring_regex(spaced, rf"(^| )[{_JOINERS}]|[{_JOINERS}]( |$)", " "))
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit, ndtr, ndtri
 
 from stallwise.analyses.deals.demand import UNCHANGED, DemandCurve, Offers, suit_columns
 from stallwise.numerics.arrays import Floats
+from stallwise.runtime.parallel import one_thread_each
 
 MIN_PRICED_ROWS, MAX_SEGMENTS = 50, 16
 # The share and the least number of listings that lie beyond each end of the supported prices.
@@ -92,7 +93,9 @@ def _fit(offers: Offers, outcomes: Floats, noise: float, knots: Floats, slope_pr
         return np.vstack([np.hstack([comes * (1 - first), suits * (1 - second)]) * (first * second / noise), priors])
 
     lowest = np.where(np.arange(len(start)) < count, -np.inf, 0)
-    found = least_squares(residuals, start, jacobian, (lowest, np.inf), ftol=0.01 / len(outcomes), x_scale="jac")
+    # The matrices are too narrow for threads to pay.
+    with one_thread_each():
+        found = least_squares(residuals, start, jacobian, (lowest, np.inf), ftol=0.01 / len(outcomes), x_scale="jac")
     of_rows, covariance = found.jac[: len(outcomes)], np.linalg.inv(found.jac.T @ found.jac)
     chi_squared = float(np.sum(found.fun[: len(outcomes)] ** 2))
     degrees_of_freedom = np.trace(covariance @ (of_rows.T @ of_rows))

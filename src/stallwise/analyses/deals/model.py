@@ -39,7 +39,7 @@ class DealModel(ListingModel):
         best, reasons = np.full(len(listings), np.nan), np.full(len(listings), NO_EFFECT, object)
         if self.demand.has_effect:
             best = self.demand.best_prices(offers)
-            reasons = np.select([best == -np.inf, best == np.inf], [np.array(TOO_LOW, object), TOO_HIGH], None)
+            reasons = np.array([None, TOO_LOW, TOO_HIGH])[np.isinf(best) * np.where(best < 0, 1, 2)]
         reasons[np.isnan(market_prices)] = NO_MARKET_PRICE
         has_best = ~reasons.astype(bool)
         best = np.where(has_best, best, np.nan)

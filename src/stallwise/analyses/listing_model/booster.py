@@ -1,4 +1,4 @@
-"""Predicting with LightGBM's C interface. Its Python package imports scikit-learn, which would double a server's start."""
+"""Predicting with LightGBM's C interface. Its Python package imports scikit-learn, which slows a server's start."""
 
 import ctypes
 import weakref

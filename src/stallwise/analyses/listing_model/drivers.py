@@ -21,8 +21,8 @@ from stallwise.numerics.top_k import top_k
 LISTING_DRIVERS = 5
 # Half a percent of a price, or half a point of a probability.
 MIN_EFFECT = 0.005
-# Every word has some effect by chance, and a description has many words.
-MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT = 0.03, 0.08
+# Every word has some effect by chance, and a description has many words. In standard deviations of the predictions.
+MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT = 0.07, 0.18
 DRIVERS = pa.list_(pa.struct({"driver": pa.string(), "value": pa.string(), "effect": pa.float32()}))
 
 
@@ -39,7 +39,9 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
     is_assumed = (np.isnan(features.numbers) & ~np.isnan(encoding.fillers))[:, shown_numbers(encoding)]
     by_column[:, len(shown_categoricals(encoding)) :][is_assumed] = 0
     least = np.where(_has(in_title, row_of_entry(by_word), by_word.indices), MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT)
-    words, word_effects = _strongest_words(by_word, np.abs(by_word.data) >= least, surrogate.words["term"])
+    words, word_effects = _strongest_words(
+        by_word, np.abs(by_word.data) >= least * surrogate.spread, surrogate.words["term"]
+    )
 
     effects = np.hstack([word_effects, by_column])
     chosen, sizes = top_k(np.abs(effects), LISTING_DRIVERS)

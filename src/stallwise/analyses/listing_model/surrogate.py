@@ -12,15 +12,20 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.listing_model.features import KNOTS, TEXTS, Encoding, Features, TextFeatures, splines
-from stallwise.analyses.listing_model.levels import SHOP
-from stallwise.numerics.arrays import Floats, Integers, scale_columns, unit_rows
+from stallwise.analyses.listing_model.levels import SHOP, level_index
+from stallwise.numerics.arrays import Floats, Integers, positions, scale_columns, unit_rows
 from stallwise.numerics.factored import Block, Factored
 from stallwise.numerics.lookup import index_of
 from stallwise.numerics.solvers import solve_ridges
-from stallwise.text.tfidf import idf_of, smoothed_idf
+from stallwise.text.counts import STOP_WORDS
+from stallwise.text.tfidf import smoothed_idf
 from stallwise.text.tokens import count_matrix, tokenize, whole_words
 
-MIN_WORD_LISTINGS, MIN_OVERALL_LISTINGS, OVERALL_WORDS = 3, 5, 25
+# The effect of a rarer word or level would only be its own listing's error.
+MIN_LISTINGS = 3
+MIN_OVERALL_LISTINGS, OVERALL_WORDS = 5, 25
+# In a description, a stop word of up to this many letters is taken for a word such as "and".
+FUNCTION_WORD_LETTERS = 3
 # The first two levels of the category, which count toward it.
 CATEGORY_PARTS = ("department", "section")
 OVERALL_DRIVERS = pa.schema({"driver": pa.string(), "word": pa.string(), "effect": pa.float64()})
@@ -28,13 +33,15 @@ OVERALL_DRIVERS = pa.schema({"driver": pa.string(), "word": pa.string(), "effect
 
 @dataclass(frozen=True)
 class Surrogate:
-    # The `term` and `idf` of each whole word, for both texts.
+    # Each whole word's `term`, and under the name of each text its idf, or 0 if it does not count there.
     words: pa.Table
     # The encoding's levels by words: those of each level's own name.
     level_words: sp.csr_matrix
     coefficients: Floats
     # Of each of `column_names`, over the known listings.
     mean_effects: Floats
+    # The standard deviation of their predictions.
+    spread: float
     # Each text's and column's mean absolute effect, and the words with the largest effects either way.
     overall: pa.Table
 
@@ -63,7 +70,7 @@ def fit_surrogate(
     encoding: Encoding, features: Features, predictions: Floats, penalty: float, tolerance: float
 ) -> Surrogate:
     texts = [_words_of(text) for text in features.texts]
-    words = _learn_words(texts, len(features))
+    words = _learn_words(texts, encoding, len(features))
     design = _design(words, encoding, features, texts)
     coefficients = solve_ridges(design, predictions, np.ones((len(predictions), 1)), penalty, tolerance).ravel()
     by_word, by_column = _effects(design, coefficients, encoding, features)
@@ -81,7 +88,9 @@ def fit_surrogate(
             effect = float(typical[at]) if importance[at] else 0.0
             rows.append({"driver": name, "word": words["term"][at].as_py(), "effect": effect})
     overall = pa.Table.from_pylist(rows, OVERALL_DRIVERS).filter(pc.field("effect") != 0)
-    return Surrogate(words, _level_words(words, encoding), coefficients, by_column.mean(axis=0), overall)
+    return Surrogate(
+        words, _level_words(words, encoding), coefficients, by_column.mean(axis=0), float(predictions.std()), overall
+    )
 
 
 def _words_of(text: TextFeatures) -> tuple[pa.Array, sp.csr_matrix]:
@@ -90,13 +99,16 @@ def _words_of(text: TextFeatures) -> tuple[pa.Array, sp.csr_matrix]:
     return within.types, (text.ngrams.left.sign() @ within.counts()).sign()
 
 
-def _learn_words(texts: list[tuple[pa.Array, sp.csr_matrix]], listing_count: int) -> pa.Table:
+def _learn_words(texts: list[tuple[pa.Array, sp.csr_matrix]], encoding: Encoding, listing_count: int) -> pa.Table:
     """A word that nearly every listing has tells none apart."""
     counted = pa.concat_tables(pa.table({"term": terms, "count": rows.getnnz(axis=0)}) for terms, rows in texts)
     words = counted.group_by("term").aggregate([("count", "max")]).sort_by("term")
     counts = words["count_max"].to_numpy()
-    is_kept = (counts >= MIN_WORD_LISTINGS) & (counts < 0.9 * listing_count)
-    return pa.table({"term": words["term"], "idf": smoothed_idf(counts, listing_count)}).filter(is_kept)
+    is_kept = (counts >= MIN_LISTINGS) & (counts < 0.9 * listing_count)
+    terms, idf = words["term"], smoothed_idf(counts, listing_count)
+    is_stop_word = positions(terms, encoding.vocabularies["description"].words["term"][:STOP_WORDS]) >= 0
+    is_function_word = is_stop_word & (pc.utf8_length(terms).to_numpy() <= FUNCTION_WORD_LETTERS)
+    return pa.table({"term": terms, "title": idf, "description": idf * ~is_function_word}).filter(is_kept)
 
 
 def _in_vocabulary(words: pa.Table, terms: pa.Array, rows: sp.csr_matrix) -> sp.csr_matrix:
@@ -113,10 +125,14 @@ def _level_words(words: pa.Table, encoding: Encoding) -> sp.csr_matrix:
 def _design(
     words: pa.Table, encoding: Encoding, features: Features, texts: list[tuple[pa.Array, sp.csr_matrix]]
 ) -> Factored:
-    rows = (unit_rows(scale_columns(_in_vocabulary(words, *text), idf_of(words))) for text in texts)
+    rows = (
+        unit_rows(scale_columns(_in_vocabulary(words, *text), words[name].to_numpy()))
+        for name, text in zip(TEXTS, texts, strict=True)
+    )
+    levels = scale_columns(features.one_hot.left, level_index(encoding.levels).sizes[:-1] >= MIN_LISTINGS)
     shown = shown_numbers(encoding)
     curves = splines(encoding.filled(features.numbers)[:, shown], encoding.knots[shown])
-    return Factored([*map(Block, rows), features.one_hot, curves])
+    return Factored([*map(Block, rows), Block(levels), curves])
 
 
 def _effects(
@@ -130,6 +146,7 @@ def _effects(
         by_level[:, names.index("category")] += by_level[:, names.index(part)]
 
     curves, width = design.blocks[-1], len(KNOTS) + 1
+    assert curves.right is not None
     heights = curves.right @ of_splines
     knots = np.arange(len(heights))
     by_number = sp.csr_matrix((heights, (knots, knots // width)), (len(knots), len(knots) // width)).toarray()
