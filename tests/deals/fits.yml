@@ -1,6 +1,6 @@
 deals:
   version: 3
-  layout: "bd69c254864e2b8a"
+  layout: "67206728c40867b1"
   other_plan:
     fold_count: 5
     members: [ridge, lightgbm]

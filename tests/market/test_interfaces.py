@@ -52,24 +52,16 @@ def test_the_command_quotes_one_draft(planted, market, capsys):
     assert json.loads(capsys.readouterr().out)[0]["best_price"] == pytest.approx(quote.best_price)
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        (
-            "drafts.csv",
-            "My drafts\r\n\r\nNAME;Category;Price\r\n=café lamp;home > lamps;1.200,50\r\n;;\r\nchair;Home/Chairs;\r\n".encode(
-                "cp1252"
-            ),
-        ),
-        (
-            "drafts.jsonl",
-            '{"NAME": "=café lamp", "category": ["Home", "Lamps"], "price": 1200.5}\n{"NAME": "chair", "category": ["Home", "Chairs"]}'.encode(),
-        ),
-    ],
-    ids=["csv", "jsonl"],
-)
-def test_the_command_quotes_a_file_and_writes_no_formula(planted, market, tmp_path, name, content):
-    (tmp_path / name).write_bytes(content)
+FILES = {
+    "drafts.csv": "My drafts\r\nNAME;Category;Price\r\n=café lamp;home > lamps;1.200,50\r\n;;\r\nchair;Home/Chairs;",
+    "drafts.jsonl": '{"NAME": "=café lamp", "category": ["Home", "Lamps"], "price": 1200.5}\n'
+    '{"NAME": "chair", "category": ["Home", "Chairs"]}',
+}
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("drafts.csv", "utf-16"), ("drafts.jsonl", "utf-8")])
+def test_the_command_quotes_a_file_and_writes_no_formula(planted, market, tmp_path, name, encoding):
+    (tmp_path / name).write_bytes(FILES[name].encode(encoding))
     main(["quote", str(tmp_path / name), "--folder", str(planted.folder), "--output", str(tmp_path / "quotes.csv")])
     found = pd.read_csv(tmp_path / "quotes.csv")
     clean = [

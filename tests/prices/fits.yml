@@ -7,7 +7,7 @@ prices.regressions:
 
 prices.suggestions:
   version: 3
-  layout: "cbb160ee62b3f047"
+  layout: "e49dfa0bef2dfe13"
   other_plan:
     fold_count: 5
     members: [ridge, extra_trees]

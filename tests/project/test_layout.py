@@ -8,6 +8,7 @@ from support import ROOT
 LIBRARY = ROOT / "src/stallwise"
 # A package imports only from itself and from those after it.
 LAYERS = [
+    "__init__",
     "plugin",
     "cli",
     "report",
@@ -36,7 +37,7 @@ def imports():
 
 
 def test_a_package_imports_only_those_below_it():
-    assert {path.stem for path in LIBRARY.iterdir() if not path.name.startswith("__")} == {*LAYERS, "py"}
+    assert {path.stem for path in LIBRARY.iterdir() if path.name != "__pycache__"} == {*LAYERS, "py"}
     own = [(module, imported[1:]) for module, imported in imports() if imported[0] == "stallwise"]
     assert own
     assert [pair for pair in own if LAYERS.index(pair[0][0]) > LAYERS.index(pair[1][0])] == []

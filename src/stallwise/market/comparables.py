@@ -44,22 +44,18 @@ class Comparables:
         is_copy = matches["title"].is_same & matches["description"].is_same & any(m.has_words for m in matches.values())
         is_product, is_category = self._has("product_id", draft.rows["product_id"]), self._in_category(draft, is_other)
         has_product = bool(np.any(is_product & is_other))
-        if is_category is None:
-            is_category = np.full(len(is_other), not has_product)
-            has_group = has_product
-        else:
-            has_group = True
-        rows = np.flatnonzero((is_copy | is_product | is_category) & is_other)
+        is_grouped = has_product or is_category.any()
+        rows = np.flatnonzero((is_copy | is_product | is_category | (not is_grouped)) & is_other)
 
         parts = [(TEXT_WEIGHTS[name], match.cosines[rows]) for name, match in matches.items() if match.has_words]
         parts += self._attributes.similarities(features, rows) if self._attributes else []
-        likeness = sum((weight * part for weight, part in parts), np.zeros(len(rows))) / (
-            sum(weight for weight, _ in parts) or 1
-        )
+        likeness = np.zeros(len(rows))
+        for weight, part in parts:
+            likeness += part * weight / sum(weight for weight, _ in parts)
         # The same product is closer than any other, whatever its words.
         similarity = np.where(is_copy[rows], 1, (likeness + is_product[rows]) / (1 + has_product)).round(6).clip(0, 1)
         order = np.lexsort((~matches["title"].is_same[rows], -likeness.round(6), -similarity, ~is_copy[rows]))[:count]
-        order = order[has_group | (similarity[order] > 0)]
+        order = order[is_grouped | (similarity[order] > 0)]
         found = self._listings.select(SHOWN).take(rows[order]).to_pandas(date_as_object=False)
         found.insert(0, "rank", np.arange(1, len(order) + 1))
         return found.assign(similarity=similarity[order], is_copy=is_copy[rows[order]])
@@ -67,7 +63,7 @@ class Comparables:
     def _has(self, column: str, value: pa.ChunkedArray) -> Booleans:
         return pc.equal(self._listings[column], value[0].as_py()).fill_null(False).to_numpy()
 
-    def _in_category(self, draft: CleanDrafts, is_other: Booleans) -> Booleans | None:
+    def _in_category(self, draft: CleanDrafts, is_other: Booleans) -> Booleans:
         """The draft's category and those below it, or else the nearest above it that has a listing."""
         path = loosely(draft.rows["category"])[0].as_py()
         while path:
@@ -75,7 +71,7 @@ class Comparables:
             if np.any(is_within[self._category] & is_other):
                 return is_within[self._category]
             path = path.rpartition("/")[0]
-        return None
+        return np.zeros(len(is_other), bool)
 
 
 class _Attributes:

@@ -82,7 +82,7 @@ class Market:
         return build.loaded(Comparables).find(_one(build, draft), count)
 
     def explain(self, draft: Draft) -> pd.DataFrame:
-        """A base price, the drivers and the rest, which add up to the suggestion: driver, value, amount, explanation."""
+        """A base price, drivers and the rest, which add up to the suggestion: driver, value, amount, explanation."""
         build = self._build
         return build.loaded(Quotes).explain(_one(build, draft))
 
@@ -97,7 +97,7 @@ class Market:
         from stallwise.market.draft_files import read_drafts
 
         cleaner = self._build.loaded(Cleaner)
-        return read_drafts(Path(file), cleaner.matcher, cleaner.rules["encoding"])
+        return read_drafts(Path(file), cleaner.headers.matcher, cleaner.rules["encoding"])
 
     def register(self, connection: Session) -> None:
         """Gives a DuckDB connection the functions stallwise_quote, stallwise_price_curve and so on."""

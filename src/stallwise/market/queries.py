@@ -1,14 +1,18 @@
 """Running the queries of macros/market_queries.sql, as the build compiled them."""
 
 import json
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
+from stallwise.numerics.arrays import slices
 from stallwise.runtime.database import Session, literal
+from stallwise.runtime.parallel import in_parallel
 
+BATCH_ROWS = 2500
 _CONFIG: dict[str, Any] = {
     "threads": 1,
     # The queries come from a file, and get no access to any other.
@@ -34,6 +38,10 @@ class PublishedQueries:
         return self._database.cursor()
 
     def run(self, name: str, rows: list[Any]) -> pa.Table:
+        batches = [rows[batch] for batch in slices(len(rows), BATCH_ROWS)] or [[]]
+        return pa.concat_tables(in_parallel(partial(self._run_batch, name), batches))
+
+    def _run_batch(self, name: str, rows: list[Any]) -> pa.Table:
         try:
             session = self._idle.get_nowait()
         except Empty:

@@ -83,19 +83,16 @@ class Quotes:
         if self.prices and level_index(self.prices.encoding.levels).count("category") > len(self.prices.known) / 2:
             # The model has learned to lean on the category, and makes little of a title without it.
             found["has_comparables"] &= drafts.rows["category"].is_valid().to_numpy()
-        reasons = [[*self._missing.values()]] * len(drafts)
+        found["reason"][:] = "; ".join(self._missing.values()) or None
         if self._deals and scored.deal:
             outlook = self._deals.outlook(*scored.deal)
             found |= {name: outlook[name] for name in OF_DEALS}
-            reasons = [
-                [*reasons[0], *([f"no best price: {why}"] if why else [])] for why in outlook["best_price_reason"]
-            ]
-        found["reason"][:] = [
-            problem or "; ".join(why) or None for problem, why in zip(drafts.problems, reasons, strict=True)
-        ]
-        has_problem = np.array(drafts.problems, object).astype(bool)
-        nulls = _nulls(len(drafts)) | {"reason": found["reason"]}
-        return {name: np.where(has_problem, nulls[name], values) for name, values in found.items()}
+            for why in set(outlook["best_price_reason"]) - {None}:
+                reason = "; ".join([*self._missing.values(), f"no best price: {why}"])
+                found["reason"][outlook["best_price_reason"] == why] = reason
+        unanswered = _nulls(len(drafts)) | {"reason": np.array(drafts.problems, object)}
+        has_problem = unanswered["reason"].astype(bool)
+        return {name: np.where(has_problem, unanswered[name], values) for name, values in found.items()}
 
     def _score(self, drafts: CleanDrafts) -> _Scored:
         """In the order of a build: int_deal_features joins the price model's results to the deal model's features."""
@@ -109,9 +106,8 @@ class Quotes:
         listings = drafts.features("deal").append_column("price", drafts.rows["price"])
         for name in MARKET_COLUMNS:
             listings = listings.append_column(name, pa.array(prices.get(name, np.full(len(drafts), np.nan))))
-        return _Scored(
-            prices, (listings, self._deals.predict(listings, self._deals.features(listings, tokens))["prediction"])
-        )
+        results = self._deals.predict(listings, self._deals.features(listings, tokens))
+        return _Scored(prices, (listings, results["prediction"]))
 
 
 def _nulls(count: int) -> Columns:
