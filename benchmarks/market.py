@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/market.py FOLDER
 
-Another process builds in FOLDER, unless an earlier run has. This one imports nothing before `open`, as a server would.
+Another process builds in FOLDER, unless an earlier run has, so that `open` is timed with all of its imports.
 """
 
 import argparse
@@ -64,6 +64,7 @@ def measure(folder: Path, clock: Callable[[], float]) -> dict[str, float]:
     figures["peak memory after the batch (GB)"] = _gigabytes()
     calls: dict[str, Callable[[Any], object]] = {
         "quote with a price such as $1,200": lambda draft: market.quote(draft | {"price": f"${draft['price']:,.2f}"}),
+        "quote with listed_at": lambda draft: market.quote(draft | {"listed_at": "2027-01-01 12:00:00"}),
         "price_curve at 100 prices": lambda draft: market.price_curve(draft, range(1, 101)),
         "explain": market.explain,
         "comparables": market.comparables,

@@ -22,8 +22,8 @@ from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.text.search import TextSearch
 
 SHOWN = ["listing_id", "title", "price", "known_outcome", "is_active", "listed_on", "category"]
-# The texts together weigh as much as all the attributes. A title says what the thing is.
-TEXT_WEIGHTS = {"title": 0.8, "description": 0.2}
+# A title says what the thing is. The attributes share their weight.
+TEXT_WEIGHTS, ATTRIBUTES_WEIGHT = {"title": 0.6, "description": 0.15}, 0.25
 
 
 class Comparables:
@@ -81,9 +81,9 @@ class _Attributes:
         effects = {row["driver"]: row["effect"] for row in model.surrogate.overall.to_pylist() if row["word"] is None}
         names = {name: name.removeprefix("attribute:") for name in [*self._encoding.categorical_names, *self._numbers]}
         weights = {name: effects.get(driver, 0) for name, driver in names.items() if name not in (SHOP, "category")}
-        # Attributes that hardly move prices do not get half of the weight for being the only ones.
+        # Attributes that hardly move prices do not get all of their weight for being the only ones.
         total = max(sum(weights.values()), sum(effects.get(name, 0) for name in TEXT_WEIGHTS))
-        self._weights = {name: weight / total for name, weight in weights.items() if weight}
+        self._weights = {name: ATTRIBUTES_WEIGHT * weight / total for name, weight in weights.items() if weight}
 
     def similarities(self, draft: pa.Table, rows: Integers) -> Iterator[tuple[float, Floats]]:
         """Each attribute's weight, and how close these listings are in it."""

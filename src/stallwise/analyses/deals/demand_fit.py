@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import least_squares
 from scipy.special import expit, ndtr, ndtri
 
 from stallwise.analyses.deals.demand import UNCHANGED, DemandCurve, Offers, suit_columns
 from stallwise.numerics.arrays import Floats
-from stallwise.runtime.parallel import one_thread_each
+from stallwise.numerics.gauss_newton import gauss_newton
 
 MIN_PRICED_ROWS, MAX_SEGMENTS = 50, 16
 # The share and the least number of listings that lie beyond each end of the supported prices.
@@ -89,16 +88,16 @@ def _fit(offers: Offers, outcomes: Floats, noise: float, knots: Floats, slope_pr
         return np.append((np.multiply(*factors(parameters)) - outcomes) / noise, priors @ (parameters - means))
 
     def jacobian(parameters: Floats) -> Floats:
-        first, second = (factor[:, None] for factor in factors(parameters))
-        return np.vstack([np.hstack([comes * (1 - first), suits * (1 - second)]) * (first * second / noise), priors])
+        first, second = factors(parameters)
+        matrix, scale = np.empty((len(outcomes) + len(priors), len(start))), first * second / noise
+        np.multiply(comes, ((1 - first) * scale)[:, None], out=matrix[: len(outcomes), :2])
+        np.multiply(suits, ((1 - second) * scale)[:, None], out=matrix[: len(outcomes), 2:])
+        matrix[len(outcomes) :] = priors
+        return matrix
 
     lowest = np.where(np.arange(len(start)) < count, -np.inf, 0)
-    # The matrices are too narrow for threads to pay.
-    with one_thread_each():
-        found = least_squares(residuals, start, jacobian, (lowest, np.inf), ftol=0.01 / len(outcomes), x_scale="jac")
-    of_rows, covariance = found.jac[: len(outcomes)], np.linalg.inv(found.jac.T @ found.jac)
-    chi_squared = float(np.sum(found.fun[: len(outcomes)] ** 2))
-    degrees_of_freedom = np.trace(covariance @ (of_rows.T @ of_rows))
-    return _Fit(
-        found.x, covariance, chi_squared, chi_squared + 2 * degrees_of_freedom * np.log(np.log(len(outcomes) + 2))
-    )
+    parameters, curvature = gauss_newton(residuals, jacobian, start, lowest)
+    covariance, chi_squared = np.linalg.inv(curvature), float(np.sum(residuals(parameters)[: len(outcomes)] ** 2))
+    degrees_of_freedom = len(start) - np.trace(covariance @ priors.T @ priors)
+    criterion = chi_squared + 2 * degrees_of_freedom * np.log(np.log(len(outcomes) + 2))
+    return _Fit(parameters, covariance, chi_squared, criterion)
