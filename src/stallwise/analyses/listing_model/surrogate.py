@@ -129,7 +129,8 @@ def _design(
         unit_rows(scale_columns(_in_vocabulary(words, *text), words[name].to_numpy()))
         for name, text in zip(TEXTS, texts, strict=True)
     )
-    levels = scale_columns(features.one_hot.left, level_index(encoding.levels).sizes[:-1] >= MIN_LISTINGS)
+    is_common = level_index(encoding.levels).sizes[:-1] >= MIN_LISTINGS
+    levels = scale_columns(features.one_hot.left, is_common.astype(np.float32))
     shown = shown_numbers(encoding)
     curves = splines(encoding.filled(features.numbers)[:, shown], encoding.knots[shown])
     return Factored([*map(Block, rows), Block(levels), curves])

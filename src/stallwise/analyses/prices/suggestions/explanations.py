@@ -41,7 +41,7 @@ class Money:
         """Whole from ten up. The unit may be large, as a bitcoin is, so a tiny amount keeps two digits."""
         if amount >= 9.995:
             return f"{self._prefix}{amount:,.0f}"
-        digits = f"{amount:.2f}" if amount >= 0.01 else np.format_float_positional(amount, 2, False, False, "-")
+        digits = f"{amount:.2f}" if amount >= 0.1 else np.format_float_positional(amount, 2, False, False, "-")
         return self._prefix + digits
 
     def signed(self, amount: float) -> str:
