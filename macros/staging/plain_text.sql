@@ -16,9 +16,12 @@
         }) }} else {{ column }} end
     {%- endset -%}
     {%- set decoded -%}
-        case when regexp_matches({{ column }}, '&#?\w+;') then array_to_string(list_transform(
-            regexp_extract_all({{ untagged }}, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
-        ), '') else {{ untagged }} end
+        list_transform([{{ untagged }}], lambda untagged: case
+            when regexp_matches(untagged, '&#?\w+;') then array_to_string(list_transform(
+                regexp_extract_all(untagged, '&#?\w+;|[^&]+|&'), lambda piece: {{ decoded_entity('piece', entities) }}
+            ), '')
+            else untagged
+        end)[1]
     {%- endset -%}
     case when not regexp_matches({{ column }}, '[<&\t\r\n\x{a0}]|  ') then {{ column }} else nullif(trim({{ replaced(decoded, {
         '[ \\t\\x{a0}]*[\\r\\n][\\s\\x{a0}]*': 'chr(10)',
@@ -39,4 +42,8 @@
             coalesce(try(chr(nullif(('0' || {{ piece }}[3:-2])::integer, 0))), {{ piece }})
         else coalesce({{ entities }}[{{ piece }}], {{ piece }})
     end
+{%- endmacro %}
+
+{% macro comment_text(column, entities) -%}
+    coalesce({{ plain_text(column, entities) }}, '')
 {%- endmacro %}

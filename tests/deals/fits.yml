@@ -1,6 +1,6 @@
 deals:
-  version: 2
-  layout: "bd69c254864e2b8a"
+  version: 3
+  layout: "67206728c40867b1"
   other_plan:
     fold_count: 5
     members: [ridge, lightgbm]
@@ -12,3 +12,4 @@ deals:
     penalty_rows: 200
     interval_rows: 100
     trend_rows: 200
+    demand_rows: 200
