@@ -11,6 +11,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def build(folder: Path, listings: int) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
     from builds import timed_build
-    from generated import listing_columns
+    from generated import listing_columns, recommendations
 
     random, count = np.random.default_rng(1), listings + DRAFTS
     columns, chances = listing_columns(random, count)
@@ -35,7 +36,12 @@ def build(folder: Path, listings: int) -> None:
     (folder / "data").mkdir(parents=True, exist_ok=True)
     pq.write_table(pa.table(columns | known)[:listings], folder / "data/listings.parquet")
     pq.write_table(table[listings:].drop_columns("listing_id"), folder / "drafts.parquet")
-    timed_build(folder, {"data_dir": str(folder / "data")}, ["price_suggestions", "deal_probabilities"])
+    purchases = recommendations(random, users=listings // 2, listings=listings, events=10 * listings)[0]["purchases"]
+    pq.write_table(purchases, folder / "data/purchases.parquet")
+    baskets = purchases.group_by("user_id", use_threads=False).aggregate([("listing_id", "list")])
+    pq.write_table(baskets[:SINGLE_CALLS], folder / "baskets.parquet")
+    tables = ["price_suggestions", "deal_probabilities", "recommendations"]
+    timed_build(folder, {"data_dir": str(folder / "data")}, tables)
 
 
 def measure(folder: Path, clock: Callable[[], float]) -> dict[str, float]:
@@ -71,6 +77,11 @@ def measure(folder: Path, clock: Callable[[], float]) -> dict[str, float]:
     }
     figures["comparables, first call (s)"] = milliseconds(market.comparables, drafts[:1])[0] / 1000
     figures |= {f"{name}, median (ms)": np.median(milliseconds(call, drafts[:50])) for name, call in calls.items()}
+    baskets = [ids[: 1 + at % 5] for at, ids in enumerate(pd.read_parquet(folder / "baskets.parquet").listing_id_list)]
+    figures["recommend, first call (s)"] = milliseconds(market.recommend, baskets[:1])[0] / 1000
+    figures["recommend, median (ms)"] = np.median(milliseconds(market.recommend, baskets))
+    within = partial(market.recommend, category=drafts[0]["category"])
+    figures["recommend within a category, median (ms)"] = np.median(milliseconds(within, baskets))
     return figures | {"peak memory after all calls (GB)": _gigabytes()}
 
 

@@ -1,6 +1,9 @@
 import os
 from pathlib import Path
 
+# Two test workers share the cores, and OpenMP's idle threads spin. The libraries read it as they are imported.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import marketplace
 import pytest
 from filelock import FileLock
@@ -12,9 +15,6 @@ from stallwise.demo.files import Size, write_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-
-# Two test workers share the cores, and OpenMP's idle threads spin.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):

@@ -157,3 +157,12 @@ def test_the_marts_drivers_are_whole_words_and_columns_and_add_up(planted):
     words = drivers[drivers.driver == "title"].groupby("listing_id").value.agg(set)
     assert {"antique", "antiques", "camera"} <= set().union(*words) <= {*marketplace.WORDS, "lamp", "chair", "camera"}
     assert not any({"antique", "antiques"} <= each for each in words)
+
+
+def test_a_price_alone_is_read_as_it_is_among_others(market):
+    """One draft takes the remembered reading of its number's shape."""
+    written = ["$1,200", "$3,450", "$0.05", "$10.50", "1 200,50", "$007", "0,75", "2e3 USD", "$1,23,456", "12 or 15"]
+    for price in written:
+        draft = {"title": "red camera", "category": "Tech/Cameras", "price": price}
+        alone, twice = market.quote(draft), market.quote([draft, draft])
+        pd.testing.assert_frame_equal(alone, twice[:1], obj=price)

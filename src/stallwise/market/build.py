@@ -38,7 +38,7 @@ class Build:
             for name, entry in manifest["entries"].items()
             if "file" in entry
         }
-        self._loaded: dict[object, Any] = {}
+        self._loaded: dict[Callable[[Build], Any], Any] = {}
         self._lock = threading.RLock()
 
     @classmethod
@@ -63,6 +63,13 @@ class Build:
                 if load not in self._loaded:
                     self._loaded[load] = load(self)
         return self._loaded[load]
+
+    def like(self, earlier: "Build") -> Self:
+        """With all loaded that was in use of an earlier build. What fails to load is reported on its next use."""
+        for load in list(earlier._loaded):
+            with suppress(UserError):
+                self.loaded(load)
+        return self
 
     def has(self, name: str) -> bool:
         return name in self._files

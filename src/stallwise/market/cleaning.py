@@ -1,7 +1,9 @@
 """From drafts to the rows that the models read, by the value parser of the inputs and the SQL of the build."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -14,6 +16,7 @@ from stallwise.market.drafts import DraftColumns, as_text
 from stallwise.market.files import DRAFT_RULES
 from stallwise.market.headers import Headers
 from stallwise.market.queries import PublishedQueries
+from stallwise.runtime.errors import UserError
 
 LISTINGS = LAYOUTS["listings"]
 # No answer depends on these, so they are accepted and not read.
@@ -26,6 +29,10 @@ _PLAIN = {
 }
 
 Texts = list[str | None]
+# A normalised text, and the currency that stood beside it.
+Parsed = tuple[str | None, str | None]
+# The digits of a run, from its first that is not zero.
+_SIGNIFICANT = re.compile("[1-9][0-9]*")
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Cleaner:
         self._plain = {
             kind: re.compile(plain.replace("DECIMALS", decimals), re.ASCII) for kind, plain in _PLAIN.items()
         }
+        self._remembered = lru_cache(1024)(self._parsed)
         self.headers = Headers(rules["attributes"], rules["listings_columns"] or {})
 
     def clean(self, drafts: DraftColumns) -> CleanDrafts:
@@ -91,20 +99,34 @@ class Cleaner:
         kind, rows = self._kinds[name], [row for row, value in enumerate(values) if isinstance(value, str)]
         if kind not in self._plain or all(self._plain[kind].fullmatch(values[row]) for row in rows):
             return
-        written = pa.array([values[row].encode(errors="replace") for row in rows], pa.string())
-        query = "select null::bigint as line, null::varchar as parse_error, null::varchar as raw, c0 from written"
-        with self._queries.cursor() as session:
-            session.register("written", pa.table({"row": rows, "c0": written}))
-            parser = ValueParser(session, FileRows(query, [name], drafts.has_decimal_points), drafts.source, self.rules)
-            currency = parser.currency("c0") if name == "price" else "null"
-            parsed = session.sql(
-                f"select row, {parser.normalised('c0', name, kind)}, {currency} from written"
-            ).fetchall()
-        for row, text, code in parsed:
+        if len(rows) == 1 and kind != "timestamp":
+            parsed = [self._one_parsed(name, values[rows[0]], drafts)]
+        else:
+            parsed = self._parsed(name, tuple(values[row] for row in rows), drafts.has_decimal_points, drafts.source)
+        for row, (text, code) in zip(rows, parsed, strict=True):
             texts[name][row] = text
             if code:
                 currencies = texts.setdefault("currency", [None] * drafts.count)
                 currencies[row] = (currencies[row] or "").strip() or code
+
+    def _one_parsed(self, name: str, value: str, drafts: DraftColumns) -> Parsed:
+        """The parser's queries take longer than a whole quote, and what they do depends on a number's shape alone."""
+        shape, digits = _SIGNIFICANT.sub(lambda found: "1" * len(found[0]), value), re.findall("[0-9]", value)
+        with suppress(UserError):
+            [(text, code)] = self._remembered(name, (shape,), drafts.has_decimal_points, drafts.source)
+            if text and len(re.findall("[0-9]", text)) == len(digits):
+                return re.sub("[0-9]", lambda _: digits.pop(0), text), code
+        return self._parsed(name, (value,), drafts.has_decimal_points, drafts.source)[0]
+
+    def _parsed(self, name: str, values: tuple[str, ...], has_decimal_points: bool, source: str) -> list[Parsed]:
+        written = pa.array([value.encode(errors="replace") for value in values], pa.string())
+        query = "select null::bigint as line, null::varchar as parse_error, null::varchar as raw, c0 from written"
+        with self._queries.cursor() as session:
+            session.register("written", pa.table({"c0": written}))
+            parser = ValueParser(session, FileRows(query, [name], has_decimal_points), source, self.rules)
+            currency = parser.currency("c0") if name == "price" else "null"
+            normalised = parser.normalised("c0", name, self._kinds[name])
+            return session.sql(f"select {normalised}, {currency} from written").fetchall()
 
     def _problem(
         self, given: dict[str, list[Any]], row: dict[str, Any], unreadable: list[str], currency: str | None

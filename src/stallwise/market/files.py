@@ -19,12 +19,14 @@ FORMAT = 1
 
 PRICES, DEALS, TOXICITY = "scored_price_suggestions", "scored_deals", "scored_comments"
 DRAFT_RULES, COMPARABLES, COMMENT_RULES = "int_draft_rules", "int_comparables", "int_comment_rules"
+RECOMMENDER, RECOMMENDABLE = "scored_recommendations", "int_recommendable_listings"
 # By mart, the dbt models that are published with it, each of which must be above it in the graph. A score node stands
 # for the stored model that scored it, and any other for its own rows.
 PUBLISHED_WITH = {
     "price_suggestions": (PRICES, DRAFT_RULES, COMPARABLES),
     "deal_probabilities": (DEALS, PRICES, DRAFT_RULES, COMPARABLES),
     "comment_toxicity": (TOXICITY, COMMENT_RULES),
+    "recommendations": (RECOMMENDER, RECOMMENDABLE),
 }
 
 

@@ -12,12 +12,15 @@ import pandas as pd
 from stallwise.market.build import Build
 from stallwise.market.cleaning import CleanDrafts, Cleaner
 from stallwise.market.comparables import Comparables
-from stallwise.market.drafts import Draft, DraftColumns, Drafts, as_columns
+from stallwise.market.drafts import Draft, DraftColumns, Drafts, as_columns, as_text
 from stallwise.market.files import DRAFT_RULES, FILE
 from stallwise.market.quotes import Quotes
 from stallwise.market.sql_functions import register_functions
 from stallwise.runtime.database import Session
 from stallwise.runtime.errors import UserError
+
+Ids = str | int | Iterable[str | int] | None
+MOST_RECOMMENDED, MOST_COMPARABLES = 1000, 1_000_000
 
 
 class Market:
@@ -50,7 +53,7 @@ class Market:
             self._stamp = stamp
             latest = Build.latest(self.folder)
             if is_new := latest.manifest != self._build.manifest:
-                self._build = _warmed_up(latest)
+                self._build = _warmed_up(latest).like(self._build)
             return is_new
         finally:
             self._refreshing.release()
@@ -76,15 +79,27 @@ class Market:
 
         rank, listing_id, title, price, known_outcome, is_active, listed_on, category, similarity and is_copy.
         """
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise UserError(f"count must be a whole number from 1, not {count!r}.")
         build = self._build
-        return build.loaded(Comparables).find(_one(build, draft), count)
+        return build.loaded(Comparables).find(_one(build, draft), _as_count(count, MOST_COMPARABLES))
 
     def explain(self, draft: Draft) -> pd.DataFrame:
         """A base price, drivers and the rest, which add up to the suggestion: driver, value, amount, explanation."""
         build = self._build
         return build.loaded(Quotes).explain(_one(build, draft))
+
+    def recommend(
+        self, listing_ids: Ids = (), category: str | None = None, exclude: Ids = (), count: int = 10
+    ) -> pd.DataFrame:
+        """What goes with a basket, or without one the best sellers: rank, listing_id and score.
+
+        An id that the build does not know is passed over, since it may have been listed since.
+        """
+        from stallwise.market.baskets import Baskets
+
+        if not isinstance(category, str | None):
+            raise UserError(f"category must be text, not {category!r:.50}.")
+        baskets = self._build.loaded(Baskets)
+        return baskets.recommend(_as_ids(listing_ids), category, _as_ids(exclude), _as_count(count, MOST_RECOMMENDED))
 
     def moderate(self, texts: str | Iterable[str | None]) -> pd.DataFrame:
         """One row for each text and label: position (from 0), label, probability, is_flagged and reason."""
@@ -126,6 +141,17 @@ def _one(build: Build, draft: Draft) -> CleanDrafts:
     if problem := cleaned.problems[0]:
         raise UserError(f"The draft cannot be answered: {problem}.")
     return cleaned
+
+
+def _as_count(count: int, most: int) -> int:
+    if not isinstance(count, int | np.integer) or not 1 <= count <= most:
+        raise UserError(f"count must be a whole number from 1 to {most:,}, not {count!r}.")
+    return int(count)
+
+
+def _as_ids(ids: Ids) -> list[str]:
+    given: list[Any] = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    return [text.strip() for each in given if (text := as_text(each, "listing_id"))]
 
 
 def _as_prices(prices: Iterable[float]) -> np.ndarray:

@@ -41,6 +41,10 @@ TABLE_FUNCTIONS = {
     "explain": TableFunction(
         "draft", {"driver": "varchar", "value": "varchar", "amount": "double", "explanation": "varchar"}
     ),
+    "recommend": TableFunction(
+        "listing_ids, category := null, exclude := [], count := 10",
+        {"rank": "integer", "listing_id": "varchar", "score": "double"},
+    ),
     "moderate": TableFunction(
         "texts",
         {

@@ -17,7 +17,7 @@ _ROW_MAJOR, _NORMAL_PREDICTION, _FIRST_ROUND, _ALL_ROUNDS = 1, 0, 0, -1
 
 
 class Booster:
-    """A regression's trees, from LightGBM's text. Threads may share it."""
+    """The trees of a regression or a ranker, from LightGBM's text. Threads may share it."""
 
     def __init__(self, text: str) -> None:
         self._handle, rounds = ctypes.c_void_p(), ctypes.c_int()

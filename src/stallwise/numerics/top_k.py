@@ -50,8 +50,8 @@ def largest_in_rows(matrix: sp.csr_matrix, k: int) -> sp.csr_matrix:
     """With only the k largest entries of each row that are above zero."""
     from sparse_dot_topn import sp_matmul_topn
 
-    if not matrix.nnz:
-        return matrix
+    if matrix.getnnz(1).max(initial=0) <= k and np.all(matrix.data > 0):
+        return matrix.sorted_indices()
     largest = sp_matmul_topn(sp.eye(matrix.shape[0], format="csr", dtype=matrix.dtype), matrix, k, threshold=0)
     largest.prune()
     largest.sort_indices()

@@ -23,10 +23,8 @@ def write_market_files(
         rows = session.sql(f"from {node.relation}")
         if not is_model(node.name):
             entry = Entry(file=f"{node.name}-{data_fingerprint([rows])}.parquet")
-        elif (run_id := scoring_run(rows)) is not None:
-            entry = _model_entry(session, node, run_id)
         else:
-            entry = Entry(reason=_why_no_model(session, invocation, node))
+            entry = _model_entry(session, invocation, node, scoring_run(rows))
         entries[node.name] = entry
         if "file" in entry and not (folder / MODELS_FOLDER / entry["file"]).exists():
             file = draft / MODELS_FOLDER / entry["file"]
@@ -46,14 +44,17 @@ def remove_unused(folder: Path, manifest: Manifest) -> None:
                 file.unlink()
 
 
-def _model_entry(session: Session, node: Node, run_id: int) -> Entry:
+def _model_entry(session: Session, invocation: Invocation, scores: Node, run_id: int | None) -> Entry:
+    """Scores without rows name no run, and then it is the fit's: a shop of guests has a recommender, and no lists."""
+    if run_id is None:
+        parents = (invocation.nodes_by_id[parent] for parent in scores.parents if parent in invocation.nodes_by_id)
+        fit = next(parent for parent in parents if parent.is_fit)
+        query = (
+            f"select max(model_run_id), max(reason) from stallwise_state.runs semi join {fit.relation} using (run_id)"
+        )
+        [(run_id, reason)] = session.sql(query).fetchall()
+        if run_id is None:
+            return Entry(reason=reason or "it was not fitted")
     query = "select run_at, model_version from stallwise_state.runs where run_id = ?"
     [(run_at, version)] = session.execute(query, [run_id]).fetchall()
-    return Entry(file=f"{node.name}-{digest(run_id, run_at)}.zip", run_id=run_id, version=version)
-
-
-def _why_no_model(session: Session, invocation: Invocation, scores: Node) -> str:
-    parents = (invocation.nodes_by_id[parent] for parent in scores.parents if parent in invocation.nodes_by_id)
-    fit = next(parent for parent in parents if parent.is_fit)
-    query = f"select max(reason) from stallwise_state.runs where run_id in (select run_id from {fit.relation})"
-    return session.sql(query).fetchall()[0][0] or "it had nothing to score"
+    return Entry(file=f"{scores.name}-{digest(run_id, run_at)}.zip", run_id=run_id, version=version)

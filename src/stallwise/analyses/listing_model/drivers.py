@@ -15,7 +15,7 @@ from stallwise.analyses.listing_model.surrogate import (
     shown_categoricals,
     shown_numbers,
 )
-from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry
+from stallwise.numerics.arrays import Booleans, Floats, Integers, places_in_groups, row_of_entry, values_at
 from stallwise.numerics.top_k import top_k
 
 LISTING_DRIVERS = 5
@@ -38,7 +38,9 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
     # What the model assumed in place of a missing number is not the listing's doing.
     is_assumed = (np.isnan(features.numbers) & ~np.isnan(encoding.fillers))[:, shown_numbers(encoding)]
     by_column[:, len(shown_categoricals(encoding)) :][is_assumed] = 0
-    least = np.where(_has(in_title, row_of_entry(by_word), by_word.indices), MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT)
+    least = np.where(
+        values_at(in_title, row_of_entry(by_word), by_word.indices), MIN_TITLE_EFFECT, MIN_DESCRIPTION_EFFECT
+    )
     words, word_effects = _strongest_words(
         by_word, np.abs(by_word.data) >= least * surrogate.spread, surrogate.words["term"]
     )
@@ -54,7 +56,7 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
             column = at - LISTING_DRIVERS
             return np.full(len(rows), len(TEXTS) + column), _values(encoding, features, column, rows)
         word = words[rows, at]
-        return np.where(_has(in_title, rows, word), 0, 1), surrogate.words["term"].take(word).combine_chunks()
+        return np.where(values_at(in_title, rows, word), 0, 1), surrogate.words["term"].take(word).combine_chunks()
 
     order = np.argsort(candidate, kind="stable")
     groups = np.split(order, np.searchsorted(candidate[order], np.arange(1, effects.shape[1])))
@@ -69,15 +71,11 @@ def listing_drivers(surrogate: Surrogate, encoding: Encoding, features: Features
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(fields, fields=list(DRIVERS.value_type)))
 
 
-def _has(matrix: sp.csr_matrix, rows: Integers, columns: Integers) -> Booleans:
-    return np.asarray(matrix[rows, columns]).ravel() != 0 if len(rows) else np.zeros(0, bool)
-
-
 def _strongest_words(by_word: sp.csr_matrix, is_large: Booleans, terms: pa.ChunkedArray) -> tuple[Integers, Floats]:
     """Each listing's strongest words and their effects. Of two where one is part of the other, the weaker has none."""
     row, word, effect = row_of_entry(by_word)[is_large], by_word.indices[is_large], by_word.data[is_large]
     order = np.lexsort((word, -np.abs(effect), row))
-    place = np.arange(len(row)) - np.searchsorted(row, row)
+    place = places_in_groups(row)
     kept, place = order[place < LISTING_DRIVERS], place[place < LISTING_DRIVERS]
     words, effects = (np.zeros((by_word.shape[0], LISTING_DRIVERS), kind) for kind in (np.int32, np.float32))
     words[row[kept], place], effects[row[kept], place] = word[kept], effect[kept]

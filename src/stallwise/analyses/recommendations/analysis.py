@@ -74,8 +74,7 @@ class Recommendations(Analysis[Activity, RecommenderPlan, RecommenderModel]):
         return RecommenderPlan.for_size(np.diff(rows.histories.starts), int(np.sum(counts >= 2)))
 
     def candidates(self, rows: Activity, plan: RecommenderPlan) -> list[str]:
-        """Guests alone give only best sellers."""
-        return ["linear", self.baseline] if rows.histories.is_like.any() else [self.baseline]
+        return ["linear", self.baseline]
 
     def compare(self, rows: Activity, plan: RecommenderPlan, methods: list[str]) -> Comparison[RecommenderModel]:
         histories, content = rows.histories, Content.of(rows.listings)

@@ -10,9 +10,8 @@ from stallwise.analyses.recommendations.profiles import Profiles
 from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry
 from stallwise.numerics.top_k import largest_in_rows, sparse_top_k
 
-# The most candidates from each source, for lists of up to twenty places.
+# The most candidates from each source, unless the lists are long.
 DEPTHS = {"taste": 80, "shared": 50, "recent": 40, "next": 40, "content": 40, "own": 60, "popular": 10, "trending": 20}
-USUAL_LENGTH = 20
 # The sources that follow links: the user's weights in Profiles, and the links in Catalog.
 LINKED = {
     "taste": ("taste", "autoencoder"),
@@ -44,12 +43,12 @@ def follow(profiles: Profiles, weights: sp.csr_matrix, links: str, depth: int) -
     return sparse_top_k(sp.hstack([weights, profiles.owned], "csr"), profiles.catalog.links[links], depth)
 
 
-def find_candidates(profiles: Profiles, signals: list[str], list_length: int) -> Candidates:
+def find_candidates(profiles: Profiles, signals: list[str], depth_factor: float) -> Candidates:
     catalog = profiles.catalog
     # Each is the users, listings, ranks and scores of one source.
     found: dict[str, tuple[Integers, Integers, Integers, Floats | None]] = {}
     for source in (source for source in DEPTHS if source in signals):
-        depth = int(DEPTHS[source] * max(list_length / USUAL_LENGTH, 1))
+        depth = int(DEPTHS[source] * depth_factor)
         if source in LINKED:
             weights, links = LINKED[source]
             if links in catalog.links and (weights != "recent" or "next" in catalog.links):

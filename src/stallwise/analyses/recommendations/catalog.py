@@ -1,6 +1,6 @@
 """A model's sources laid over today's listings, some of which it has not seen, and some of which are gone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.model import RecommenderModel
+from stallwise.analyses.recommendations.traits import Traits
 from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, row_of_entry
 
 RECENT_DAYS = 30
@@ -23,8 +24,7 @@ class Catalog:
     products: Integers
     # Those that may be recommended. Only these are the targets of links.
     is_offered: Booleans
-    listed_days: Floats
-    log_prices: Floats
+    traits: Traits
     content: Content
     statistics: dict[str, Floats]
     mean_rating: float
@@ -46,6 +46,7 @@ class Catalog:
         stored = positions(listings["listing_id"], model.listings["listing_id"])
         numbers = positions(model.listings["listing_id"], listings["listing_id"])
         statistics = {name: _rows(values, stored, name) for name, values in sources.statistics.items()}
+        embeddings = {name: _rows(vectors, stored, name) for name, vectors in sources.embeddings.items()}
 
         newest_first = np.argsort(-np.nan_to_num(listed_days), kind="stable")
         likes, recent = statistics["likes"], statistics.get("fast_interest", np.zeros(size))
@@ -67,17 +68,21 @@ class Catalog:
         return cls(
             products=products,
             is_offered=is_offered,
-            listed_days=listed_days,
-            log_prices=np.log(listings["price"].to_numpy()).astype(np.float32),
+            traits=Traits.of(listings, statistics, embeddings),
             content=content,
             statistics=statistics,
             mean_rating=sources.mean_rating,
             has_repeats=sources.has_repeats,
-            embeddings={name: _rows(vectors, stored, name) for name, vectors in sources.embeddings.items()},
+            embeddings=embeddings,
             links={name: sp.vstack([each, exclusions], "csr") for name, each in links.items() if each.nnz},
             by_popularity=in_order_of(likes, is_offered),
             by_trend=in_order_of(recent, is_offered & (likes > 0) & (recent >= 1)),
         )
+
+    def narrowed(self, is_kept: Booleans) -> Self:
+        """With only these listings on offer."""
+        by_popularity, by_trend = (order[is_kept[order]] for order in (self.by_popularity, self.by_trend))
+        return replace(self, is_offered=self.is_offered & is_kept, by_popularity=by_popularity, by_trend=by_trend)
 
     def popularity(self, listings: Integers) -> Floats:
         """From -1 to below 0, so that a mere best seller's score is below any other entry's."""

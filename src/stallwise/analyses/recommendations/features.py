@@ -3,18 +3,19 @@
 import numpy as np
 
 from stallwise.analyses.recommendations.candidates import Candidates
-from stallwise.analyses.recommendations.profiles import Profiles, shares
+from stallwise.analyses.recommendations.profiles import Profiles
 from stallwise.analyses.recommendations.repeats import PRIOR_CHANCES, PRIOR_GAPS, BoughtPairs
 from stallwise.numerics.arrays import (
     Floats,
     Integers,
     group_maxima,
     places_in_groups,
-    scale_columns,
+    row_of_entry,
     slices,
     spans,
     unit_rows,
     values_at,
+    with_data,
 )
 from stallwise.numerics.top_k import largest_in_rows
 
@@ -23,6 +24,7 @@ Features = dict[str, Floats]
 COARSE_SHARE = 4
 # Of a longer history, only those that say most are looked at one by one.
 LINKED_LISTINGS = 300
+UNKNOWN_AGE_DAYS = 150
 
 
 def candidate_features(profiles: Profiles, candidates: Candidates, signals: list[str], days: Floats) -> Features:
@@ -74,7 +76,10 @@ def _link_features(profiles: Profiles, candidates: Candidates) -> Features:
 def _embedding_features(profiles: Profiles, candidates: Candidates) -> Features:
     """Each autoencoder's reconstruction. The graph's is of likes that are divided by the root of their degree."""
     features, catalog = {}, profiles.catalog
-    roots = np.sqrt(catalog.statistics["interest"] + 1)
+
+    def roots(listings: Integers) -> Floats:
+        return np.sqrt(catalog.statistics["interest"][listings] + 1)
+
     for name, vectors in catalog.embeddings.items():
         is_graph = name == "graph"
         weights = {name: profiles.taste}
@@ -83,16 +88,17 @@ def _embedding_features(profiles: Profiles, candidates: Candidates) -> Features:
         if "rating_lift" in catalog.statistics:
             weights[f"{name}_rated"] = profiles.matrix(profiles.rating_lifts)
         tastes = {
-            key: (scale_columns(each, 1 / roots) if is_graph else each) @ vectors for key, each in weights.items()
+            key: (with_data(each, each.data / roots(each.indices)) if is_graph else each) @ vectors
+            for key, each in weights.items()
         }
         if is_graph:
             tastes[f"{name}_coarse"] = tastes[name] * (np.arange(vectors.shape[1]) < vectors.shape[1] / COARSE_SHARE)
         products = _products(np.stack([unit_rows(each) for each in tastes.values()], 2), vectors, candidates)
-        lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[candidates.listing]
+        lengths = catalog.traits.lengths[name][candidates.listing]
         for key, scores in zip(tastes, products.T, strict=True):
             features[f"embedding_{key}_cosine"] = scores / lengths
             if not key.endswith("rated"):
-                rebuilt = np.maximum(scores * (roots[candidates.listing] if is_graph else 1), 0)
+                rebuilt = np.maximum(scores * (roots(candidates.listing) if is_graph else 1), 0)
                 features[f"embedding_{key}_relative"] = np.log(
                     _relative(rebuilt, candidates.user, len(profiles)) + 0.05
                 )
@@ -111,30 +117,34 @@ def _products(tastes: Floats, vectors: Floats, candidates: Candidates) -> Floats
 
 def _listing_features(profiles: Profiles, candidates: Candidates, days: Floats) -> Features:
     catalog, user, listing = profiles.catalog, candidates.user, candidates.listing
-    statistics, weights = catalog.statistics, shares(profiles.taste)
-    features = {
-        name: np.log1p(values[listing]) if name.endswith(("likes", "interest")) else values[listing]
-        for name, values in statistics.items()
-        if name not in ("repeat_rate", "log_gap")
-    }
-    popularity, length = features["interest"], np.log1p(profiles.taste.getnnz(1))[user] - 2.5
-    usual_popularity = (weights @ np.log1p(statistics["interest"]))[user]
+    traits, taste = catalog.traits, profiles.taste
+
+    def usual(values: Floats) -> Floats:
+        """For each candidate, the weighted mean of the known values of its user's listings, or NaN."""
+        own, owner = values[taste.indices], row_of_entry(taste)
+        sums, weights = (
+            np.bincount(owner, taste.data * each, len(profiles)) for each in (np.nan_to_num(own), np.isfinite(own))
+        )
+        return (sums / np.where(weights > 0, weights, np.nan))[user]
+
+    features = {name: values[listing] for name, values in traits.features.items()}
+    popularity, length = features["interest"], np.log1p(taste.getnnz(1))[user] - 2.5
+    popularity_above = np.nan_to_num(popularity - usual(traits.features["interest"]))
     features |= {
         "history_length": length,
-        "popularity_squared": (popularity - np.log1p(statistics["interest"].mean())) ** 2,
         "popularity_by_length": popularity * length,
-        "popularity_above_usual": popularity - usual_popularity,
-        "popularity_distance": np.abs(popularity - usual_popularity),
+        "popularity_above_usual": popularity_above,
+        "popularity_distance": np.abs(popularity_above),
         "activity_by_length": features["user_activity"] * length,
     }
     if profiles.histories.day.any():
         features["absence"] = np.log1p(profiles.absences)[user]
-        if np.isfinite(catalog.listed_days).any():
-            features["age"] = np.nan_to_num(np.log1p(np.maximum(days[user] - catalog.listed_days[listing], 0)), nan=5)
-    if (is_priced := np.isfinite(catalog.log_prices)).any():
-        usual_price = weights @ np.nan_to_num(catalog.log_prices) / np.maximum(weights @ is_priced, 1e-9)
-        above = np.nan_to_num(catalog.log_prices[listing] - usual_price[user]) * (weights @ is_priced > 0)[user]
-        features |= {"price_above_usual": np.clip(above, -3, 3), "price_distance": np.minimum(np.abs(above), 3)}
+        if traits.listed_days is not None:
+            ages = np.nan_to_num(days[user] - traits.listed_days[listing], nan=UNKNOWN_AGE_DAYS)
+            features["age"] = np.log1p(np.maximum(ages, 0))
+    if traits.log_prices is not None:
+        price_above = np.clip(np.nan_to_num(traits.log_prices[listing] - usual(traits.log_prices)), -3, 3)
+        features |= {"price_above_usual": price_above, "price_distance": np.abs(price_above)}
     return features
 
 
@@ -164,7 +174,7 @@ def _repeat_features(profiles: Profiles, candidates: Candidates) -> Features:
         return np.bincount(pairs.user, values, len(profiles)).astype(float)
 
     # The user's repeats against those that their listings' rates would lead one to expect.
-    prior = PRIOR_CHANCES * statistics["repeat_rate"].mean()
+    prior = PRIOR_CHANCES * profiles.catalog.traits.mean_repeat_rate
     habit = np.log((by_user(repeats) + prior + 0.1) / (by_user(chances * listing_rates) + prior + 0.1))
     log_gaps = (pairs.log_gap_sums(rows) + PRIOR_GAPS * statistics["log_gap"][pairs.listing]) / (repeats + PRIOR_GAPS)
     days_since = rows.day[rows.last_row[pairs.last_row]] - rows.day[pairs.last_row] + profiles.absences[pairs.user]
@@ -184,5 +194,4 @@ def _repeat_features(profiles: Profiles, candidates: Candidates) -> Features:
     pair = values_at(profiles.matrix(numbers), candidates.user, candidates.listing).astype(int)
     features = {name: np.append(0, values)[pair] for name, values in of_pairs.items()}
     features["own_taste"] = values_at(profiles.taste, candidates.user, candidates.listing)
-    features["repeat_rate"] = np.log(statistics["repeat_rate"][candidates.listing] + 1e-3)
     return features | {"habit": habit[candidates.user]}

@@ -22,6 +22,8 @@ from stallwise.runtime.parallel import in_parallel, one_thread_each
 BLOCK_USERS = 512
 # The trees reorder this many of the logit's best, or more for a long list.
 MIN_SHORTLIST = 30
+# A longer list gets more candidates in proportion.
+USUAL_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Recommender:
     length: int = LIST_LENGTH
     # The last places of a list, which recent listings that nobody has yet may take.
     new_places: int = 0
+    # Times the usual number of candidates from each source.
+    depth_factor: float = 1.0
 
     @classmethod
     def of(cls, model: RecommenderModel, catalog: Catalog) -> Self:
@@ -72,9 +76,11 @@ class Recommender:
 
     def candidates(self, profiles: Profiles, days: Floats) -> tuple[Candidates, Features]:
         """A user of whom nothing is known has none, and nothing is a candidate before it is listed."""
-        found = find_candidates(profiles, self.signals, self.length)
-        is_early = (self.catalog.listed_days[found.listing] > days[found.user]) & (days[found.user] < self.today)
-        found = found[(profiles.taste.getnnz(1) + profiles.terms.getnnz(1) > 0)[found.user] & ~is_early]
+        found = find_candidates(profiles, self.signals, max(self.depth_factor, self.length / USUAL_LENGTH))
+        is_kept = (profiles.taste.getnnz(1) + profiles.terms.getnnz(1) > 0)[found.user]
+        if (listed_days := self.catalog.traits.listed_days) is not None:
+            is_kept &= ~((listed_days[found.listing] > days[found.user]) & (days[found.user] < self.today))
+        found = found[is_kept]
         return found, candidate_features(profiles, found, self.signals, days)
 
     def lists(self, profiles: Profiles, days: Floats) -> Entries:

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.histories import Action, Histories
-from stallwise.numerics.arrays import Booleans, Floats, Integers, scale_rows, values_at
+from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry, scale_rows, values_at
 
 # What was done this many visits ago counts half toward a user's taste.
 TASTE_VISITS = 20
@@ -46,7 +46,9 @@ class Profiles:
     def recent(self) -> sp.csr_matrix:
         rows = self.histories
         decays = np.where(rows.visits_ago < RECENT_VISITS, RECENT_DECAY ** np.minimum(rows.visits_ago, 30), 0)
-        return self.matrix(rows.weight * decays / np.sqrt(np.bincount(rows.visit)[rows.visit]))
+        return self.matrix(
+            rows.weight * decays / np.sqrt(np.maximum(np.bincount(rows.visit, rows.weight > 0), 1)[rows.visit])
+        )
 
     @cached_property
     def needs(self) -> Floats:
@@ -58,7 +60,7 @@ class Profiles:
     def terms(self) -> sp.csr_matrix:
         """Users by terms: the mean of their listings' terms, leaning to the recent ones."""
         regretted = self.matrix(self.needs - self.histories.weight)
-        terms = shares(shares(self.taste + regretted) + shares(self.recent)) @ self.catalog.content.terms
+        terms = _shares(_shares(self.taste + regretted) + _shares(self.recent)) @ self.catalog.content.terms
         terms.sort_indices()
         return terms
 
@@ -93,6 +95,6 @@ class Profiles:
         return products
 
 
-def shares(matrix: sp.csr_matrix) -> sp.csr_matrix:
+def _shares(matrix: sp.csr_matrix) -> sp.csr_matrix:
     """With rows that sum to one."""
-    return scale_rows(matrix, 1 / np.maximum(matrix @ np.ones(matrix.shape[1], np.float32), 1e-9))
+    return scale_rows(matrix, 1 / np.maximum(np.bincount(row_of_entry(matrix), matrix.data, matrix.shape[0]), 1e-9))

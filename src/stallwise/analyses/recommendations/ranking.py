@@ -6,12 +6,13 @@ The logit needs few trials, and starts from weights that serve with none. The tr
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from stallwise.analyses.recommendations.logit import PRIOR_WEIGHTS, Choices
 from stallwise.numerics.arrays import SEED, Floats, Integers, group_maxima, places_in_groups
+from stallwise.numerics.booster import Booster
 from stallwise.numerics.top_k import group_top_k, ndcg
 from stallwise.runs.evidence import STANDARD_ERRORS, Gain
 from stallwise.runtime.openmp import lightgbm
@@ -41,7 +42,7 @@ class Ranker:
         best, utilities = self._shortlist(features, users, shortlist)
         if self.trees and len(best):
             columns = self._columns(features, best, utilities)
-            utilities = LOGIT_SHARE * utilities + self._booster.predict(columns, num_threads=1)
+            utilities = LOGIT_SHARE * utilities + self._booster(columns)
         return best, utilities
 
     def _shortlist(self, features: Mapping[str, Floats], users: Integers, size: int) -> tuple[Integers, Floats]:
@@ -59,8 +60,8 @@ class Ranker:
         ).T
 
     @cached_property
-    def _booster(self) -> Any:
-        return lightgbm().Booster(model_str=self.trees)
+    def _booster(self) -> Booster:
+        return Booster(self.trees or "")
 
     def boosted(self, choices: Choices, must_gain: bool) -> Self:
         """With trees, unless some trials set aside show them to be worse, or fail to show a gain that is required."""
