@@ -26,7 +26,7 @@ MIN_BOOSTED_TRIALS, CHECKED_SHARE = 500, 0.1
 ROUNDS = 100
 BOOSTING = {
     **{"objective": "lambdarank", "lambdarank_truncation_level": 20, "metric": "none", "extra_trees": True},
-    **{"learning_rate": 0.12, "num_leaves": 20, "min_data_in_leaf": 200, "feature_fraction": 0.5, "max_bin": 63},
+    **{"learning_rate": 0.1, "num_leaves": 20, "min_data_in_leaf": 200, "feature_fraction": 0.5, "max_bin": 63},
     **{"lambda_l2": 30, "seed": SEED, "deterministic": True, "force_col_wise": True, "verbose": -1},
 }
 

@@ -12,6 +12,8 @@ from stallwise.numerics.top_k import ndcg, top_k
 
 DISCOUNTS = (0.0, 0.12, 0.25)
 STEP, MOST_STEPS = 2.5, 4
+# A step must raise the score by this share, or noise would lead the search along a plateau.
+MIN_GAIN = 0.005
 MIN_TRIALS, MOST_TRIALS, MOST_LISTINGS = 100, 2000, 2500
 # Deeper than a list, since the ranker reorders the candidates.
 DEPTH = 30
@@ -46,6 +48,6 @@ def tune(graph: Graph, neighborhoods: list[Neighborhood], had: sp.csr_matrix, wa
         return max((measured(Tuning(penalty, discount)) for discount in DISCOUNTS), key=itemgetter(0))
 
     direction, steps = 1 if best(1)[0] > best(0)[0] else -1, 0
-    while abs(steps) < MOST_STEPS and best(steps + direction)[0] > best(steps)[0]:
+    while abs(steps) < MOST_STEPS and best(steps + direction)[0] > (1 + MIN_GAIN) * best(steps)[0]:
         steps += direction
     return best(steps)[1]
