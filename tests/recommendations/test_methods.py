@@ -134,3 +134,11 @@ def test_the_sparse_loss_equals_the_dense_one():
     rebuilt = shown @ embeddings @ embeddings.T - shown
     loss = reconstruction_loss(tf.constant(embeddings), tf.sparse.from_dense(whole), tf.sparse.from_dense(shown))
     assert loss.numpy() == pytest.approx(-np.mean(np.sum(normalize(rebuilt) * normalize(whole), axis=1)), abs=1e-5)
+
+
+def test_one_date_on_every_row_is_as_none():
+    is_own = np.arange(300)[:, None] % 2 == np.arange(60) % 2
+    rows = rows_of(np.random.default_rng(0).random(is_own.shape) < 0.3 * is_own)
+    undated, stamped = Shop(rows, 60), Shop(rows | {"day_number": TODAY}, 60)
+    assert stamped.metrics == undated.metrics
+    assert stamped.metrics["recall_10"] > 0.3

@@ -12,7 +12,8 @@ import scipy.sparse as sp
 from stallwise.numerics.arrays import Booleans, Floats, Integers, spans
 from stallwise.runtime.database import Relation
 
-# With fewer of the rows dated, the order of events is not known.
+# With fewer of the rows dated, or most on the last day, as when that is the day of the export, the order of events is
+# not known.
 DATED_SHARE = 0.9
 
 
@@ -109,8 +110,9 @@ _ROW_FIELDS = [field.name for field in fields(Histories)][1:]
 
 def read_histories(interactions: Relation, users: Relation) -> Histories:
     """A row without a date, among dated ones, counts as of the first day."""
-    [(dated_share, first_day)] = interactions.aggregate("count(day_number) / count(*), min(day_number)").fetchall()
-    day = f"coalesce(day_number, {first_day})" if (dated_share or 0) > DATED_SHARE else "0"
+    is_dated = f"count(day_number) > {DATED_SHARE} * count(*) and quantile_disc(day_number, 0.5) < max(day_number)"
+    [(first_day,)] = interactions.aggregate(f"case when {is_dated} then min(day_number) end").fetchall()
+    day = "0" if first_day is None else f"coalesce(day_number, {first_day})"
     columns = f"user_number, listing_number, {day} as day, action_number, weight, rating_share, is_choice"
     rows = interactions.select(columns).order("user_number, day, listing_number, action_number").to_arrow_table()
     user, *others = (column.to_numpy() for column in rows.columns)
