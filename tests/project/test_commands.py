@@ -39,7 +39,7 @@ def test_the_dbt_tests_catch_damaged_results(small, tmp_path):
         delete from marts.shop_neighbors where rank = 2;
         update marts.shop_segments set shop_id = 'S000001' where shop_id = 'S000002';
         insert into marts.recommendations
-            select user_id, 11, listing_id, -1, 'popularity', null from staging.stg_purchases limit 1;
+            select user_id, 11, listing_id, -1, 'popularity', null, null from staging.stg_purchases limit 1;
         update marts.shop_ratings set shop_id = 'unknown' where rank = 1;
         update marts.price_suggestions set price_low = price_high + 1;
         update marts.similar_listings set similar_listing_id = 'gone' where rank = 1;
