@@ -81,6 +81,10 @@ def sparse_top_k(left: sp.csr_matrix, right: sp.csr_matrix, k: int) -> tuple[Int
     from sparse_dot_topn import sp_matmul_topn
 
     columns, scores = np.zeros((left.shape[0], k), np.int64), np.full((left.shape[0], k), -np.inf, np.float32)
+    if np.sum(right.indptr[left.indices + 1] - right.indptr[left.indices], dtype=np.int64) < right.nnz / 4:
+        # The library copies all the indices that it is given, so it gets only the rows that it needs.
+        right = right[left.indices]
+        left = sp.csr_matrix((left.data, np.arange(left.nnz), left.indptr), (left.shape[0], left.nnz))
     if left.nnz and right.nnz:
         found = sp_matmul_topn(left, right, k, threshold=0, sort=True)
         is_filled = np.arange(k) < np.diff(found.indptr)[:, None]

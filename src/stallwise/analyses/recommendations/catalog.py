@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.traits import Traits
-from stallwise.numerics.arrays import Booleans, Floats, Integers, positions, row_of_entry
+from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
 
 RECENT_DAYS = 30
 # Added to a user's score for what they have, which keeps it from being their candidate.
@@ -50,15 +50,21 @@ class Catalog:
 
         newest_first = np.argsort(-np.nan_to_num(listed_days), kind="stable")
         likes, recent = statistics["likes"], statistics.get("fast_interest", np.zeros(size))
-        links = {name: _renumbered(links, numbers, is_offered) for name, links in sources.links.items()}
+        exclusions, links = _EXCLUDED * sp.eye(size, dtype=np.float32, format="csr"), {}
+
+        def add_links(name: str, matrix: sp.csr_matrix) -> None:
+            if matrix.nnz:
+                links[name] = sp.vstack([matrix, exclusions], "csr")
+
+        for name, learned in sources.links.items():
+            add_links(name, _renumbered(learned, stored, numbers, is_offered))
         if content.kinds:
             # Popularity and then age only decide between listings that are much alike.
             age_shares = np.argsort(newest_first) / size
             appeal = (1 + 0.05 * np.log1p(likes) - 0.001 * age_shares) * is_offered
-            links["content"] = content.index(appeal)
+            add_links("content", content.index(appeal))
             is_new = (statistics["interest"] == 0) & (listed_days > model.today - RECENT_DAYS)
-            links["new"] = content.index(appeal * is_new)
-        exclusions = _EXCLUDED * sp.eye(size, dtype=np.float32, format="csr")
+            add_links("new", content.index(appeal * is_new))
 
         def in_order_of(values: Floats, is_kept: Booleans) -> Integers:
             order = newest_first[np.argsort(-values[newest_first], kind="stable")]
@@ -74,7 +80,7 @@ class Catalog:
             mean_rating=sources.mean_rating,
             has_repeats=sources.has_repeats,
             embeddings=embeddings,
-            links={name: sp.vstack([each, exclusions], "csr") for name, each in links.items() if each.nnz},
+            links=links,
             by_popularity=in_order_of(likes, is_offered),
             by_trend=in_order_of(recent, is_offered & (likes > 0) & (recent >= 1)),
         )
@@ -97,7 +103,15 @@ def _rows(values: Floats, stored: Integers, name: str) -> Floats:
     return found
 
 
-def _renumbered(links: sp.csr_matrix, numbers: Integers, is_offered: Booleans) -> sp.csr_matrix:
-    origins, targets = numbers[row_of_entry(links)], numbers[links.indices]
-    is_kept = (origins >= 0) & (targets >= 0) & is_offered[targets]
-    return sp.csr_matrix((links.data[is_kept], (origins[is_kept], targets[is_kept])), (len(is_offered),) * 2)
+def _renumbered(links: sp.csr_matrix, stored: Integers, numbers: Integers, is_offered: Booleans) -> sp.csr_matrix:
+    """`stored` has the model's number of each of today's listings, and `numbers` the reverse. Either may be -1."""
+    is_target = (numbers >= 0) & is_offered[numbers]
+    # The row that -1 takes is an added, empty one.
+    parts = (
+        links.data * is_target[links.indices],
+        np.maximum(numbers, 0)[links.indices],
+        np.append(links.indptr, links.nnz),
+    )
+    renumbered = sp.csr_matrix(parts, (len(numbers) + 1, len(stored)))
+    renumbered.eliminate_zeros()
+    return renumbered[stored]

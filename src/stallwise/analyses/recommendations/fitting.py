@@ -106,4 +106,4 @@ class Fitter:
 
     def _among_all(self, links: sp.csr_matrix, listings: Integers) -> sp.csr_matrix:
         places = listings[row_of_entry(links)], listings[links.indices]
-        return sp.csr_matrix((links.data, places), (len(self.guest_sales),) * 2)
+        return sp.csr_matrix((links.data, places), (len(self.guest_sales),) * 2, np.float32)
