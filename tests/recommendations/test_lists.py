@@ -175,3 +175,10 @@ def test_a_handful_of_returning_buyers_do_not_give_everyone_the_same_list():
     }
     best = Shop(rows, 500, listings={"category": categories.astype(str)}).lists().query("rank == 1")
     assert np.mean(categories[best.listing_number] == categories[first]) > 0.9
+
+
+def test_a_products_many_variants_do_not_crowd_out_the_other_products():
+    product = np.arange(30 * 60) // 60
+    listings = {"product_number": product, "title": [f"{('shirt', 'mug')[at % 2]} model{at}" for at in product]}
+    found = Shop({"user_number": np.arange(30), "listing_number": 60 * np.arange(30)}, 1800, listings=listings).lists()
+    assert (product[found.listing_number] % 2 == found.user_number % 2).all()

@@ -10,6 +10,8 @@ from stallwise.analyses.recommendations.profiles import Profiles
 from stallwise.numerics.arrays import Booleans, Floats, Integers, row_of_entry
 from stallwise.numerics.top_k import largest_in_rows, sparse_top_k
 
+# By name, with a value for each candidate.
+Features = dict[str, Floats]
 # The most candidates from each source, unless the lists are long.
 DEPTHS = {"taste": 80, "shared": 50, "recent": 40, "next": 40, "content": 40, "own": 60, "popular": 10, "trending": 20}
 # The sources that follow links: the user's weights in Profiles, and the links in Catalog.

@@ -50,6 +50,13 @@ class Catalog:
 
         newest_first = np.argsort(-np.nan_to_num(listed_days), kind="stable")
         likes, recent = statistics["likes"], statistics.get("fast_interest", np.zeros(size))
+
+        def in_order_of(values: Floats, is_kept: Booleans) -> Integers:
+            order = newest_first[np.argsort(-values[newest_first], kind="stable")]
+            order = order[is_kept[order]]
+            return order[np.sort(np.unique(products[order], return_index=True)[1])]
+
+        by_popularity = in_order_of(likes, is_offered)
         exclusions, links = _EXCLUDED * sp.eye(size, dtype=np.float32, format="csr"), {}
 
         def add_links(name: str, matrix: sp.csr_matrix) -> None:
@@ -61,15 +68,12 @@ class Catalog:
         if content.kinds:
             # Popularity and then age only decide between listings that are much alike.
             age_shares = np.argsort(newest_first) / size
-            appeal = (1 + 0.05 * np.log1p(likes) - 0.001 * age_shares) * is_offered
+            # One listing stands for each product, whose variants would otherwise be all that is found.
+            appeal = np.zeros(size)
+            appeal[by_popularity] = (1 + 0.05 * np.log1p(likes) - 0.001 * age_shares)[by_popularity]
             add_links("content", content.index(appeal))
             is_new = (statistics["interest"] == 0) & (listed_days > model.today - RECENT_DAYS)
             add_links("new", content.index(appeal * is_new))
-
-        def in_order_of(values: Floats, is_kept: Booleans) -> Integers:
-            order = newest_first[np.argsort(-values[newest_first], kind="stable")]
-            order = order[is_kept[order]]
-            return order[np.sort(np.unique(products[order], return_index=True)[1])]
 
         return cls(
             products=products,
@@ -81,7 +85,7 @@ class Catalog:
             has_repeats=sources.has_repeats,
             embeddings=embeddings,
             links=links,
-            by_popularity=in_order_of(likes, is_offered),
+            by_popularity=by_popularity,
             by_trend=in_order_of(recent, is_offered & (likes > 0) & (recent >= 1)),
         )
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stallwise.analyses.recommendations.candidates import Candidates
+from stallwise.analyses.recommendations.candidates import Candidates, Features
+from stallwise.analyses.recommendations.own_features import own_features
 from stallwise.analyses.recommendations.profiles import Profiles
-from stallwise.analyses.recommendations.repeats import PRIOR_CHANCES, PRIOR_GAPS, BoughtPairs
 from stallwise.numerics.arrays import (
     Floats,
     Integers,
@@ -19,7 +19,6 @@ from stallwise.numerics.arrays import (
 )
 from stallwise.numerics.top_k import largest_in_rows
 
-Features = dict[str, Floats]
 # The spectrum's first vectors alone give a user's broad taste.
 COARSE_SHARE = 4
 # Of a longer history, only those that say most are looked at one by one.
@@ -30,12 +29,9 @@ UNKNOWN_AGE_DAYS = 150
 def candidate_features(profiles: Profiles, candidates: Candidates, signals: list[str], days: Floats) -> Features:
     """`days` are those on which each user's list is made."""
     features = _source_features(profiles, candidates) | _listing_features(profiles, candidates, days)
-    features |= _own_features(profiles, candidates)
-    for signal, features_of in {
-        "embedding": _embedding_features,
-        "links": _link_features,
-        "content": _content_features,
-    }.items():
+    features |= own_features(profiles, candidates)
+    optional = {"embedding": _embedding_features, "links": _link_features, "content": _content_features}
+    for signal, features_of in optional.items():
         if signal in signals:
             features |= features_of(profiles, candidates)
     return {name: values.astype(np.float32, copy=False) for name, values in features.items()}
@@ -152,46 +148,3 @@ def _content_features(profiles: Profiles, candidates: Candidates) -> Features:
     content = profiles.catalog.content
     affinities = content.affinities(profiles.terms, candidates.user, candidates.listing) if content.kinds else {}
     return {f"content_{kind}": np.sqrt(values) for kind, values in affinities.items()}
-
-
-def _own_features(profiles: Profiles, candidates: Candidates) -> Features:
-    """Of the user's own dealings with the candidate."""
-    features: Features = {}
-    if profiles.viewed.nnz:
-        viewed = values_at(profiles.viewed, candidates.user, candidates.listing)
-        features |= {"was_viewed": np.sign(viewed), "view_weight": np.sqrt(viewed)}
-    if profiles.catalog.has_repeats:
-        features |= _repeat_features(profiles, candidates)
-    return features
-
-
-def _repeat_features(profiles: Profiles, candidates: Candidates) -> Features:
-    rows, statistics, pairs = profiles.histories, profiles.catalog.statistics, BoughtPairs.of(profiles.histories)
-    repeats, chances = pairs.count - 1, pairs.chances(rows)
-    listing_rates = statistics["repeat_rate"][pairs.listing]
-
-    def by_user(values: np.ndarray) -> Floats:
-        return np.bincount(pairs.user, values, len(profiles)).astype(float)
-
-    # The user's repeats against those that their listings' rates would lead one to expect.
-    prior = PRIOR_CHANCES * profiles.catalog.traits.mean_repeat_rate
-    habit = np.log((by_user(repeats) + prior + 0.1) / (by_user(chances * listing_rates) + prior + 0.1))
-    log_gaps = (pairs.log_gap_sums(rows) + PRIOR_GAPS * statistics["log_gap"][pairs.listing]) / (repeats + PRIOR_GAPS)
-    days_since = rows.day[rows.last_row[pairs.last_row]] - rows.day[pairs.last_row] + profiles.absences[pairs.user]
-    due = np.log(np.maximum(days_since, 1)) - log_gaps
-    of_pairs = {
-        "is_repeat": np.ones(len(repeats)),
-        "own_count": np.log(pairs.count),
-        "own_rate": np.log((repeats + 3 * listing_rates + 1e-3) / (chances + 3)),
-        "own_listing_rate": np.log(listing_rates + 1e-3),
-        "own_habit": habit[pairs.user],
-        "own_visits_ago": np.log1p(rows.visits_ago[pairs.last_row]),
-        "own_due": due,
-        "own_due_distance": np.abs(due),
-    }
-    numbers = np.zeros(len(rows.day))
-    numbers[pairs.last_row] = np.arange(len(repeats)) + 1
-    pair = values_at(profiles.matrix(numbers), candidates.user, candidates.listing).astype(int)
-    features = {name: np.append(0, values)[pair] for name, values in of_pairs.items()}
-    features["own_taste"] = values_at(profiles.taste, candidates.user, candidates.listing)
-    return features | {"habit": habit[candidates.user]}

@@ -70,7 +70,7 @@ class Fitter:
     def _thinned(self) -> Histories:
         """The work grows with the square of a history's length."""
         rows, lengths = self.histories, np.diff(self.histories.starts)
-        is_kept = (lengths >= max(2, self.min_user_events))[rows.user]
+        is_kept = (lengths >= self.min_user_events)[rows.user]
         if lengths.max(initial=0) > self.plan.longest_history:
             total = int(is_kept.sum())
             is_kept &= np.random.default_rng(SEED).random(len(is_kept)) * lengths[rows.user] < self.plan.longest_history
@@ -79,9 +79,9 @@ class Fitter:
 
     @cached_property
     def _likes(self) -> sp.csr_matrix:
-        """Of the users with two or more, who alone can link listings."""
+        """It takes a user with two to link listings."""
         likes = self._thinned.matrix(self._thinned.weight, len(self.guest_sales)).minimum(1)
-        return likes[likes.getnnz(1) >= 2]
+        return likes[likes.getnnz(1) >= max(2, self.min_user_events)]
 
     @cached_property
     def _learned(self) -> Integers:

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.recommendations.candidates import Candidates, find_candidates, follow
+from stallwise.analyses.recommendations.candidates import Candidates, Features, find_candidates, follow
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.entries import Entries, Source
-from stallwise.analyses.recommendations.features import Features, candidate_features
+from stallwise.analyses.recommendations.features import candidate_features
 from stallwise.analyses.recommendations.histories import Histories
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.profiles import Profiles
@@ -91,10 +91,11 @@ class Recommender:
     def _ranked(self, profiles: Profiles, days: Floats) -> Entries:
         """Scored by the probability of being the user's choice among the shortlisted candidates."""
         candidates, features = self.candidates(profiles, days)
-        best, utilities = self.ranker.rank(features, candidates.user, max(MIN_SHORTLIST, 5 * self.length // 2))
+        shortlist = max(MIN_SHORTLIST, 5 * self.length // 2)
+        best, utilities = self.ranker.rank(features, candidates.user, shortlist)
         users = candidates.user[best]
         odds = np.exp(np.maximum(utilities - group_maxima(utilities, users, len(profiles))[users], -50), dtype=float)
-        order = group_top_k(odds, users, 2 * self.length)
+        order = group_top_k(odds, users, shortlist)
         chosen, probabilities = candidates[best[order]], (odds / np.bincount(users, odds)[users])[order]
         entries = Entries(chosen.user, chosen.listing, probabilities, name_sources(chosen, profiles))
         return entries.top_distinct(self.catalog.products, self.length)

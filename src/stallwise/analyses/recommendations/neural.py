@@ -20,7 +20,7 @@ DROPOUT = 0.3
 
 def neural_embeddings(interactions: sp.csr_matrix) -> Floats:
     factors = int(np.clip(interactions.shape[1] // LISTINGS_PER_FACTOR, 2, MAX_FACTORS))
-    return train_embeddings(interactions[interactions.getnnz(1) >= 1], factors)
+    return train_embeddings(interactions[interactions.getnnz(1) > 0], factors)
 
 
 def neural_links(embeddings: Floats) -> sp.csr_matrix:
