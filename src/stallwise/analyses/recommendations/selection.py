@@ -39,7 +39,8 @@ def _idle_signals(logit: Logit, choices: Choices) -> tuple[str, ...]:
 
     idle: tuple[str, ...] = ()
     for signal in OPTIONAL_SIGNALS:
-        if all(cost((*idle, signal)) - cost(idle) < (USEFUL_LOSS, USEFUL_HITS)):
+        is_given = any(name.startswith(signal) for name in logit.weights)
+        if is_given and all(cost((*idle, signal)) - cost(idle) < (USEFUL_LOSS, USEFUL_HITS)):
             idle = (*idle, signal)
     return idle
 
