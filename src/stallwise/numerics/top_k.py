@@ -58,6 +58,12 @@ def largest_in_rows(matrix: sp.csr_matrix, k: int) -> sp.csr_matrix:
     return largest
 
 
+def square_matrix(columns: Integers, values: Floats) -> sp.csr_matrix:
+    """From each row's columns and values, as top_k gives them. It may share their memory."""
+    size, k = columns.shape
+    return sp.csr_matrix((values.ravel(), columns.ravel(), np.arange(size + 1) * k), (size, size))
+
+
 def strongest(rows_of: Callable[[slice], Floats], size: int, k: int) -> sp.csr_matrix:
     """A square matrix, given by blocks of rows, with only the k entries of each that are largest either way."""
     k = min(k, size)
@@ -68,10 +74,7 @@ def strongest(rows_of: Callable[[slice], Floats], size: int, k: int) -> sp.csr_m
         columns = np.sort(top_k(np.abs(block), k)[0], axis=1)
         return columns, np.take_along_axis(block, columns, axis=1)
 
-    columns, values = (
-        np.vstack(parts).ravel() for parts in zip(*in_parallel(pruned, row_blocks(size, size)), strict=True)
-    )
-    matrix = sp.csr_matrix((values, columns, np.arange(size + 1) * k), (size, size))
+    matrix = square_matrix(*map(np.vstack, zip(*in_parallel(pruned, row_blocks(size, size)), strict=True)))
     matrix.eliminate_zeros()
     return matrix
 

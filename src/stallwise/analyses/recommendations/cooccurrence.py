@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from stallwise.analyses.recommendations.graph import Graph
 from stallwise.analyses.recommendations.histories import Histories
 from stallwise.numerics.arrays import Floats, scale_columns, scale_rows, slices
-from stallwise.numerics.top_k import sparse_top_k
+from stallwise.numerics.top_k import sparse_top_k, square_matrix
 from stallwise.runtime.parallel import in_parallel
 
 # The next visit counts fully, and each later one by this factor less.
@@ -45,7 +45,7 @@ def _strongest(left: sp.csr_matrix, right: sp.csr_matrix, counts: Floats) -> sp.
     """The largest entries of each row of the product, over the geometric mean of the two listings' counts."""
     left, right, size = scale_rows(left, counts**-0.5), scale_columns(right, counts**-0.5), len(counts)
     parts = in_parallel(lambda rows: sparse_top_k(left[rows], right, LINKS), slices(size, 2048))
-    columns, values = (np.vstack(part).ravel() for part in zip(*parts, strict=True))
-    links = sp.csr_matrix((np.maximum(values, 0), columns, np.arange(size + 1) * LINKS), (size, size))
+    columns, values = map(np.vstack, zip(*parts, strict=True))
+    links = square_matrix(columns, np.maximum(values, 0))
     links.eliminate_zeros()
     return links

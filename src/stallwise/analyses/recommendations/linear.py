@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 
 from stallwise.analyses.recommendations.graph import Graph, Neighborhood
 from stallwise.numerics.arrays import Floats, scale_columns
-from stallwise.numerics.top_k import largest_in_rows, row_blocks, top_k
+from stallwise.numerics.top_k import largest_in_rows, row_blocks, square_matrix, top_k
 from stallwise.runtime.parallel import in_parallel, one_thread_each
 
 # A listing's penalty grows with this power of its popularity.
@@ -72,8 +72,6 @@ def linear_links(graph: Graph, neighborhoods: list[Neighborhood], tuning: Tuning
     with one_thread_each() if len(neighborhoods) > 1 else nullcontext():
         in_parallel(solve, neighborhoods)
 
-    def matrix(values: Floats) -> sp.csr_matrix:
-        return sp.csr_matrix((values.ravel(), others.ravel(), np.arange(size + 1) * link_count), (size, size))
-
-    links = scale_columns((matrix(outward) + matrix(inward).T).tocsr() / 2, tuning.discounts(graph))
+    both_ways = square_matrix(others, outward) + square_matrix(others, inward).T
+    links = scale_columns(both_ways.tocsr() / 2, tuning.discounts(graph))
     return links.multiply(largest_in_rows(abs(links), int(1.5 * link_count)) > 0).tocsr()
