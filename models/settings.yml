@@ -257,6 +257,10 @@ models:
         data_type: varchar
         description: The prior of adjusted ratings.
         config: {meta: {analysis: ratings, default: empirical, choices: [empirical, uniform]}}
+      - name: trend_days
+        data_type: integer
+        description: The days that count as recent in `shop_trends`.
+        config: {meta: {analysis: ratings, is_operational: true, default: 90, min: 1, max: 3650}}
       - name: ratings_method
         data_type: varchar
         description: >-

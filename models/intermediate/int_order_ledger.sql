@@ -20,6 +20,10 @@ select
     order_id,
     purchased_at,
     kind,
+    -- Money went back: in a negative line, or as the status of a line that counts for nothing says.
+    kind = 'refund'
+    or (kind = 'cancellation' and regexp_matches(lower(coalesce(status, '')), '^(refund|return|chargeback)'))
+        as is_refunded,
     sign * abs(coalesce(quantity, 1)) as net_quantity,
     sign * abs(amount) as net_amount
 from signed

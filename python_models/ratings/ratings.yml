@@ -8,3 +8,6 @@ models:
 
   - name: scored_ratings
     description: One row for each rated listing and shop, with the summaries of its posterior.
+
+  - name: scored_shop_trends
+    description: One row for each shop with dated ratings, with its recent votes against its earlier ones.

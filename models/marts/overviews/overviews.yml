@@ -143,3 +143,21 @@ models:
       - name: nearest_shop_id
         data_type: varchar
         description: The first in `shop_neighbors`.
+      - name: earlier_rating
+        data_type: double
+        description: From `shop_trends`.
+      - name: recent_rating
+        data_type: double
+        description: From `shop_trends`.
+      - name: probability_worse
+        data_type: double
+        description: From `shop_trends`.
+      - name: is_declining
+        data_type: boolean
+        description: From `shop_trends`.
+      - name: recent_refund_rate
+        data_type: double
+        description: From `shop_trends`.
+      - name: recent_cancellation_rate
+        data_type: double
+        description: From `shop_trends`.

@@ -55,12 +55,19 @@ select
     coalesce(listings.recommended_count, 0) as recommended_count,
     segments.segment_id,
     profiles.label as segment_label,
-    neighbors.neighbor_shop_id as nearest_shop_id
+    neighbors.neighbor_shop_id as nearest_shop_id,
+    trends.earlier_rating,
+    trends.recent_rating,
+    trends.probability_worse,
+    trends.is_declining,
+    trends.recent_refund_rate,
+    trends.recent_cancellation_rate
 from ids
 left join {{ ref('stallwise', 'stg_shops') }} as shops on ids.shop_id = shops.shop_id
 left join listings on ids.shop_id = listings.shop_id
 left join sales on ids.shop_id = sales.shop_id
 left join {{ ref('stallwise', 'shop_ratings') }} as ratings on ids.shop_id = ratings.shop_id
+left join {{ ref('stallwise', 'shop_trends') }} as trends on ids.shop_id = trends.shop_id
 left join {{ ref('stallwise', 'shop_segments') }} as segments on ids.shop_id = segments.shop_id
 left join {{ ref('stallwise', 'shop_segment_profiles') }} as profiles on segments.segment_id = profiles.segment_id
 left join

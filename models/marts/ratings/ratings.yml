@@ -117,3 +117,62 @@ models:
       - name: scale_max
         data_type: double
         description: The highest step.
+
+  - name: shop_trends
+    description: One row for each shop with dated ratings, with the last `trend_days` against all the time before.
+    data_tests:
+      - unique_key:
+          name: shop_trends_key
+          arguments: {columns: [shop_id]}
+      - holds:
+          name: shop_trends_are_sound
+          arguments:
+            conditions:
+              - (probability_worse is null) = (least(earlier_count, recent_count) = 0)
+              - not is_declining or recent_rating < earlier_rating
+    columns:
+      - name: shop_id
+        data_type: varchar
+        description: The shop.
+      - name: earlier_count
+        data_type: bigint
+        description: Its votes before the recent period.
+      - name: recent_count
+        data_type: bigint
+        description: Its votes in that period.
+      - name: earlier_rating
+        data_type: double
+        description: The plain mean of the earlier votes.
+      - name: recent_rating
+        data_type: double
+        description: The plain mean of the recent ones.
+      - name: probability_worse
+        data_type: double
+        description: That its true mean rating is lower now than it was. Null without votes in both periods.
+      - name: is_declining
+        data_type: boolean
+        description: Whether the fall is clear, among all the shops, and large enough to act on.
+      - name: earlier_line_count
+        data_type: bigint
+        description: Its order lines before the recent period, cancelled ones included.
+      - name: recent_line_count
+        data_type: bigint
+        description: Those in that period.
+      - name: earlier_refund_rate
+        data_type: double
+        description: Refunds, returns and chargebacks, as a share of the earlier lines. Null without any lines.
+      - name: recent_refund_rate
+        data_type: double
+        description: The same for the recent lines.
+      - name: earlier_cancellation_rate
+        data_type: double
+        description: The share of the earlier lines that were cancelled in any other way.
+      - name: recent_cancellation_rate
+        data_type: double
+        description: The same for the recent lines.
+      - name: recent_from
+        data_type: date
+        description: The first day of the recent period.
+      - name: recent_to
+        data_type: date
+        description: Its last day, which is `as_of` or else that of the last rating.

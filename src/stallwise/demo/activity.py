@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stallwise.demo.catalog import Catalog, fill
+from stallwise.demo.catalog import Catalog, fill, is_slipping
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words
 from stallwise.numerics.arrays import Integers
 
 # The shares of the purchases that are no plain ones.
 FATES = {"cancelled": 0.02, "refunded": 0.02, "guest": 0.1, "delisted": 0.03}
 LINES_PER_COMPANION = 8
+SLIP_STARS, SLIP_DAYS = 1.6, 95
 # The share of the purchases that follow an event of each type, and the share of those events that lead to one.
 EVENT_TYPES = {"view": (0.05, 0.07), "favourite": (0.02, 0.2), "cart": (0.06, 0.5)}
 
@@ -40,6 +41,7 @@ def make_activity(
         chosen = np.sort(random.permutation(np.flatnonzero(fates == "plain"))[:count])
         user, listing = bought.user[chosen], bought.listing[chosen]
         feeling = 3.9 + catalog.quality[listing] + 0.3 * (style[user] == catalog.style[listing])
+        feeling -= SLIP_STARS * (is_slipping(catalog.shop[listing]) & (bought.at[chosen] > END - SLIP_DAYS * DAY))
         stars = np.clip(np.round(feeling + random.normal(0, 0.9, len(chosen))), 1, 5).astype(int)
         at = np.minimum(bought.at[chosen] + random.integers(DAY, 14 * DAY, len(chosen)), END)
         return Purchases(user, listing, at), stars

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from stallwise.demo.life import live, relistings
 from stallwise.demo.sampling import DAY, END, draw_within, ids, timestamps, words, zipf
-from stallwise.numerics.arrays import Floats, Integers
+from stallwise.numerics.arrays import Booleans, Floats, Integers
 
 # On ln(price).
 SHIPPING_EFFECT = 0.25
@@ -42,6 +42,11 @@ def fill(templates: list[str], slots: dict[str, np.ndarray], rows: Integers) -> 
         template.format_map(dict(zip(slots, values, strict=True)))
         for template, *values in zip(templates, *columns, strict=True)
     ]
+
+
+def is_slipping(shop: Integers) -> Booleans:
+    """Whether the shop has lately let its buyers down."""
+    return shop % 25 == 12
 
 
 def make_catalog(random: np.random.Generator, shop_count: int, count: int) -> Catalog:
@@ -99,7 +104,12 @@ def make_catalog(random: np.random.Generator, shop_count: int, count: int) -> Ca
             "stock": life.stock,
         },
         "descriptions": {"listing_id": listing_ids, "description": pa.array(descriptions).take(original)},
-        "truth/shops": {"shop_id": shop_ids, "community": shop_community, "markup": shop_markups},
+        "truth/shops": {
+            "shop_id": shop_ids,
+            "community": shop_community,
+            "markup": shop_markups,
+            "is_slipping": is_slipping(np.arange(shop_count)),
+        },
         "truth/categories": {
             "category": categories["name"],
             "intercept": categories["intercept"],

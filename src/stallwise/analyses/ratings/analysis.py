@@ -12,7 +12,7 @@ from stallwise.numerics.arrays import Floats
 from stallwise.runs.analysis import Analysis, Comparison, Metrics, Model, Plan
 from stallwise.runs.evaluation import compare_on_splits
 from stallwise.runtime.database import Relation
-from stallwise.runtime.errors import TooLittleData
+from stallwise.runtime.errors import TooLittleData, UserError
 
 PRIORS = {"empirical": empirical_prior, "uniform": uniform_prior}
 MIN_HIDDEN_VOTES = 30
@@ -27,6 +27,8 @@ class RatingPriors(Model):
     stars: Floats
 
     def posterior_votes(self, tallies: Tallies) -> Floats:
+        if not np.array_equal(self.stars, tallies.stars):
+            raise UserError("The stored ratings model is for another scale. Build without its pin or refit: never.")
         return tallies.votes + self.priors[tallies.levels]
 
 

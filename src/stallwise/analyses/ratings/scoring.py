@@ -11,7 +11,6 @@ from stallwise.analyses.ratings.tallies import LEVELS, read_tallies
 from stallwise.numerics.arrays import SEED, Floats, Integers, as_column
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
-from stallwise.runtime.errors import UserError
 
 ADJUSTED_QUANTILE = 0.05
 
@@ -31,8 +30,6 @@ class AdjustedRatings(Scorer[RatingPriors]):
 
     def results(self, model: RatingPriors) -> list[pa.Table]:
         tallies = read_tallies(self.tallies, self.scale)
-        if not np.array_equal(model.stars, tallies.stars):
-            raise UserError("The stored ratings model is for another scale. Build without its pin or refit: never.")
         alphas, counts = model.posterior_votes(tallies), tallies.votes.sum(axis=1)
         found = {
             "level": pa.array(LEVELS).take(tallies.levels),

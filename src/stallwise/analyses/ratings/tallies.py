@@ -32,7 +32,7 @@ class Tallies:
         return dict(zip(get_args(Split), np.moveaxis(dealt, -1, 0), strict=True))
 
 
-def read_tallies(tallies: Relation, scale: Relation) -> Tallies:
+def read_tallies(tallies: Relation, scale: Relation, count_column: str = "vote_count") -> Tallies:
     [(low, high, step)] = scale.select("rating_min, rating_max, rating_step").fetchall()
     stars = np.linspace(low, high, round((high - low) / step) + 1)
     table = tallies.order("level, rated_id").to_arrow_table()
@@ -40,5 +40,5 @@ def read_tallies(tallies: Relation, scale: Relation) -> Tallies:
     starts = np.ones(len(table), bool)
     starts[1:] = (levels[1:] != levels[:-1]) | pc.not_equal(ids[1:], ids[:-1]).to_numpy()
     votes = np.zeros((starts.sum(), len(stars)))
-    votes[np.cumsum(starts) - 1, table["step_number"].to_numpy()] = table["vote_count"].to_numpy()
+    votes[np.cumsum(starts) - 1, table["step_number"].to_numpy()] = table[count_column].to_numpy()
     return Tallies(stars, levels[starts], ids.filter(starts), votes)
