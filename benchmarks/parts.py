@@ -83,26 +83,18 @@ def categories(folder: Path) -> None:
 
 
 def false_alarms(folder: Path) -> None:
-    """On HateCheck's neutral and positive sentences about identities, which carry no label here and so are
-    not learned.
-    """
+    """On HateCheck's sentences, which carry no label here and so are not learned."""
     cases = pd.read_csv(real_data() / "data/hatecheck/test_suite_cases.csv")
-    texts = cases[cases.functionality.isin(["ident_neutral_nh", "ident_pos_nh"])].test_case
-    harmless = pd.DataFrame({"comment_id": [f"harmless {number}" for number in texts.index], "text": texts})
+    unlabelled = pd.DataFrame({"comment_id": "case " + cases.index.astype(str), "text": cases.test_case})
     labelled = pd.read_parquet(real_data() / "cases/toxicity_jigsaw/data")
-    for method, comments in (("auto", pd.concat([labelled, harmless])), ("pretrained", harmless)):
+    for method, comments in (("auto", pd.concat([labelled, unlabelled])), ("pretrained", unlabelled)):
         comments.to_parquet(folder / "comments.parquet", index=False)
         build = timed_build(folder / method, {"data_dir": str(folder), "toxicity_method": method}, ["comment_toxicity"])
         with duckdb.connect(build.warehouse) as warehouse:
-            flags = (
-                "select bool_or(is_flagged) as flag from marts.comment_toxicity where comment_id like 'harmless%' "
-                "group by comment_id"
-            )
-            print(
-                method,
-                warehouse.sql(f"select count(*), avg(flag::int) from ({flags})").fetchall(),
-                build.seconds["scored_comments"],
-            )
+            flags = warehouse.table("marts.comment_toxicity").df().groupby("comment_id").is_flagged.any()
+        is_flagged = unlabelled.comment_id.map(flags)
+        harmless = is_flagged[cases.functionality.isin(["ident_neutral_nh", "ident_pos_nh"])].mean()
+        print(f"{method}: harmless {harmless:.1%}, hateful {is_flagged[cases.label_gold == 'hateful'].mean():.1%}")
 
 
 def kills(folder: Path) -> None:

@@ -319,7 +319,8 @@ models:
       - name: text_encoder
         data_type: varchar
         description: >-
-          The ONNX sentence encoder for similar listings, as a Hugging Face `NAME[@REVISION]` or a folder; or `none`.
+          The ONNX sentence encoder for similar listings and toxicity, as a Hugging Face `NAME[@REVISION]` or a folder; or
+          `none`.
         config: {meta: {names_files: true, analysis: similar_listings, default: Xenova/all-MiniLM-L6-v2}}
       - name: text_encoder_max_rows
         data_type: integer
@@ -345,13 +346,22 @@ models:
             names_columns: true
       - name: word_vectors_path
         data_type: varchar
-        description: A GloVe text file, plain or .gz, whose vectors the LSTM gets beside those trained on the comments.
+        description: A GloVe text file, plain or .gz, whose vectors the LSTM gets beside its own.
         config: {meta: {names_files: true, analysis: toxicity}}
       - name: toxicity_model
         data_type: varchar
         description: >-
-          The BERT classifier that `toxicity_method: pretrained` uses, as a Hugging Face `NAME[@REVISION]` or a folder.
+          The BERT classifier of `toxicity_method: pretrained` and `toxicity_teacher`, as a Hugging Face
+          `NAME[@REVISION]` or a folder.
         config: {meta: {names_files: true, analysis: toxicity, default: unitary/toxic-bert}}
+      - name: toxicity_teacher
+        data_type: boolean
+        description: Lets `toxicity_model`, a large download, help the model that is trained on your labels.
+        config: {meta: {analysis: toxicity, default: false, choices: [true, false]}}
+      - name: toxicity_teacher_minutes
+        data_type: double
+        description: About how long two cores may take for the teacher's reading, in a fit and again in scoring.
+        config: {meta: {analysis: toxicity, default: 2, min: 0.01}}
       - name: toxicity_method
         data_type: varchar
         description: Pins the method for toxicity; `pretrained` needs no labels; `none` switches the analysis off.

@@ -13,3 +13,7 @@ seeds:
     description: Words that mark a sentence as policy, by subject. One that ends in * starts a word.
   - name: boilerplate_overrides
     description: Phrases whose sentences are always kept or removed. `action` is keep or remove, and keep wins.
+  - name: identity_terms
+    description: >-
+      Neutral words for who someone is, which alone never flag a comment. Each `term` is one word, with or without a
+      final s, and one that ends in * starts a word. Slurs do not belong here.

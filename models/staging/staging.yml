@@ -44,6 +44,9 @@ models:
   - name: stg_never_recommend
     description: The seed never_recommend, read from its file.
 
+  - name: stg_identity_terms
+    description: The seed identity_terms, read from its file.
+
   - name: stg_boilerplate_cues
     description: The seed boilerplate_cues, read from its file.
 

@@ -21,7 +21,7 @@ SCORED = [
     *("recommendations", "shop_neighbors", "shop_segments"),
 ]
 TASKS = [
-    *("ScorePrices", "ScoreDeals", "ScoreComments", "JudgeSentences", "FindNearest", "RerankCandidates"),
+    *("ScorePrices", "ScoreDeals", "Moderator", "JudgeSentences", "FindNearest", "RerankCandidates"),
     *("Recommender", "PpmiProfiles"),
 ]
 LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stallwise.analyses.toxicity.bert import Bert
 from stallwise.analyses.toxicity.model import ToxicityModel
-from stallwise.analyses.toxicity.scoring import CommentScores, ScoreComments, by_pretrained_label, english_probabilities
+from stallwise.analyses.toxicity.moderator import Moderator
+from stallwise.analyses.toxicity.scoring import CommentScores
 from stallwise.market.build import Build
 from stallwise.market.files import COMMENT_RULES, TOXICITY
 from stallwise.market.queries import PublishedQueries
@@ -20,7 +20,7 @@ class Moderation:
     def __init__(self, build: Build) -> None:
         self._model = build.model(TOXICITY, ToxicityModel)
         self._queries = PublishedQueries(build.table(COMMENT_RULES))
-        self._bert = Bert(self._model.pretrained) if self._model.pretrained else None
+        self._moderator = Moderator.of(self._model)
         # The neural networks are built on their first use, and fill the cores with one batch.
         self._lock = threading.Lock()
 
@@ -30,14 +30,9 @@ class Moderation:
             # Without an id, none is taken for a comment that the model learned from.
             unknown = {"comment_id": pa.nulls(len(texts), pa.string()), "text_hash": np.zeros(len(texts), np.uint64)}
             with self._lock:
-                scores = self._score(pa.table(unknown | {"text": self._queries.run("comment_query", texts)["text"]}))
+                scores = self._moderator(
+                    pa.table(unknown | {"text": self._queries.run("comment_query", texts)["text"]})
+                )
         found = scores.select(SHOWN).to_pandas()
         found.insert(0, "position", np.repeat(np.arange(len(texts)), len(self._model.labels)))
         return found
-
-    def _score(self, comments: pa.Table) -> pa.Table:
-        if self._model.trained:
-            return ScoreComments(self._model.trained, self._model.labels)(comments)
-        assert self._bert
-        probabilities = english_probabilities(self._bert, comments["text"].to_pylist())
-        return by_pretrained_label(comments, self._model.labels, self._bert, probabilities)

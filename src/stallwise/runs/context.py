@@ -23,6 +23,9 @@ class Notes:
         if line not in self.lines:
             self.lines.append(line)
 
+    def provisional(self) -> None:
+        self.is_provisional = True
+
     def sample(self, purpose: str, used: int, total: int, unit: str) -> None:
         """Says so where a step used only some of the rows."""
         if used < total:

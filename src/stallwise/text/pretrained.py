@@ -83,6 +83,10 @@ def equal_lengths(token_ids: list[list[int]], most_tokens: int) -> Iterator[tupl
             yield batch, np.array([token_ids[row] for row in batch])
 
 
+def text_hashes(texts: list[str]) -> pa.Array:
+    return pa.array([hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts], pa.string())
+
+
 def cached_vectors(
     store: VectorStore,
     key: str,
@@ -92,7 +96,7 @@ def cached_vectors(
     is_all: bool = True,
 ) -> Floats:
     """Computes only those that the store lacks. `is_all` says that it need keep no others."""
-    hashes = pa.array([hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts], pa.string())
+    hashes = text_hashes(texts)
     if is_all:
         store.keep_only(key, hashes)
     tables = [store.find(key, hashes)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -17,13 +16,10 @@ from stallwise.runs.analysis import Analysis, Comparison, Model
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
 from stallwise.runtime.memory import MemoryBudget
-from stallwise.text.encoder import ENGLISH_ENCODER, Encoder
-from stallwise.text.language import may_be_english
-from stallwise.text.pretrained import Unreachable
+from stallwise.text.encoder import Encoder, encoder_for
 from stallwise.text.tokens import MAX_CHARACTERS
 
 TRIAL_TEXTS, MIN_TRIAL_TEXTS, MEASURED_NEIGHBORS = 1500, 100, 5
-LANGUAGE_TEXTS, ENGLISH_SHARE = 300, 0.8
 
 
 @dataclass(frozen=True)
@@ -64,17 +60,15 @@ class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
         """Pinning a method that needs the encoder lifts these limits."""
         if self.settings["text_encoder"] != "none" and len(self.texts) > self.settings["text_encoder_max_rows"]:
             why_not = f"the {len(self.texts):,} texts are more than text_encoder_max_rows"
-        elif self.settings["text_encoder"] == ENGLISH_ENCODER and not _is_english(rows["text"]):
-            why_not = "it knows English only"
-        elif isinstance(self._encoder, str):
-            why_not = self._encoder
+        elif isinstance(encoder := self._encoder(rows["text"]), str):
+            why_not = encoder
         else:
             return ["mixed", "words"]
         self.context.notes.add(f"the encoder is not used, as {why_not}")
         return ["words"]
 
     def compare(self, rows: pa.Table, plan: SimilarityPlan, methods: list[str]) -> Comparison[SimilarityMethod]:
-        encoder = None if methods == ["words"] else self._encoder
+        encoder = None if methods == ["words"] else self._encoder()
         if isinstance(encoder, str):
             raise UserError(f"similar_listings_method is {methods[0]}, which needs the encoder, but {encoder}.")
 
@@ -111,16 +105,8 @@ class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
             precisions[method] = _same_category(lists, categories)
         return precisions
 
-    @cached_property
-    def _encoder(self) -> Encoder | str:
-        """The encoder, or why there is none."""
-        if self.settings["text_encoder"] == "none":
-            return "text_encoder is none"
-        try:
-            return Encoder(self.settings["text_encoder"])
-        except Unreachable as error:
-            self.context.notes.is_provisional = True
-            return str(error)
+    def _encoder(self, texts: pa.ChunkedArray | None = None) -> Encoder | str:
+        return encoder_for(self.settings["text_encoder"], texts, self.context.notes.provisional)
 
 
 def require_memory(texts: Relation, memory: MemoryBudget) -> None:
@@ -130,10 +116,6 @@ def require_memory(texts: Relation, memory: MemoryBudget) -> None:
 def codes(values: pa.ChunkedArray) -> Integers:
     """A number from 0 for each different value, and -1 for null."""
     return pc.index_in(values, values.drop_null().unique()).fill_null(-1).to_numpy()
-
-
-def _is_english(texts: pa.ChunkedArray) -> bool:
-    return bool(may_be_english(texts[:LANGUAGE_TEXTS].to_pylist()).mean() >= ENGLISH_SHARE)
 
 
 def _same_category(lists: Iterable[pa.Table], categories: Integers) -> Floats:

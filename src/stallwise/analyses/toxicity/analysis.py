@@ -1,48 +1,40 @@
 """Comparing the toxicity models on held-out comments, calibrating the chosen one, and fitting it on all."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit
 
 from stallwise.analyses.toxicity import calibration
 from stallwise.analyses.toxicity.bert import Bert
 from stallwise.analyses.toxicity.classifier import MIXES
-from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, ToxicityModel, TrainedToxicity
+from stallwise.analyses.toxicity.held_out import HeldOutFit, finish
+from stallwise.analyses.toxicity.identities import Identities
+from stallwise.analyses.toxicity.labelled import ROW_BYTES, Labelled
+from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, Pretrained, ToxicityModel
 from stallwise.analyses.toxicity.plan import MAX_LSTM_COMMENTS, ToxicityPlan
 from stallwise.analyses.toxicity.training import Training
-from stallwise.numerics.arrays import Floats, Integers, dense_rows, positions
-from stallwise.runs.analysis import Analysis, Comparison, Split
+from stallwise.numerics.arrays import Floats, dense_rows, positions
+from stallwise.runs.analysis import Analysis, Comparison
 from stallwise.runtime.code_version import HAS_GENSIM, NO_GENSIM
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
-from stallwise.text.tokens import MAX_CHARACTERS, tokenize
+from stallwise.text.encoder import Encoder, encoder_for
+from stallwise.text.tokens import tokenize
 
 PRETRAINED = "pretrained"
 MIN_EXAMPLES, MAX_GATE_ROWS = 10, 100_000
-ROW_BYTES = f"1000 + 18 * least(strlen(text), {MAX_CHARACTERS})"
 # Above this validation AUC the linear model leaves the LSTM nothing to add.
 NEARLY_PERFECT = 0.999
-
-
-@dataclass(frozen=True)
-class Labelled:
-    comments: pa.Table
-    names: list[str]
-    # Comments by labels, with NaN where one is unknown.
-    labels: Floats
-
-    def rows_of(self, split: Split) -> Integers:
-        return np.flatnonzero(self.comments["split"].to_numpy() == split)
 
 
 @dataclass(frozen=True)
 class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     labelled: Relation
     has_comments: Relation
+    identity_terms: Relation
 
     name = "toxicity"
     model_type = ToxicityModel
@@ -52,8 +44,9 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     # The loss is 1 - AUC, and few validation comments are toxic.
     margin = 0.25
     predicts = True
-    setting_names = ("toxicity_labels", "toxicity_model", "word_vectors_path")
-    path_settings = ("toxicity_model", "word_vectors_path")
+    path_settings = ("toxicity_model", "word_vectors_path", "text_encoder")
+    setting_names = ("toxicity_labels", "toxicity_teacher", "toxicity_teacher_minutes", *path_settings)
+    fixed_inputs = ("identity_terms",)
 
     def read(self) -> Labelled:
         if not self.has_comments.fetchall()[0][0]:
@@ -80,7 +73,8 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     def candidates(self, rows: Labelled, plan: ToxicityPlan) -> list[str]:
         if len(rows.comments) > MAX_LSTM_COMMENTS:
             self.context.notes.add("the LSTM is not tried on so many comments unless toxicity_method is blend")
-        return ["blend", "lstm", "linear"] if plan.tries_lstm and HAS_GENSIM else ["linear"]
+        methods = ["blend", "lstm", "linear"] if plan.tries_lstm and HAS_GENSIM else ["linear"]
+        return methods[:1] if self.settings["toxicity_teacher"] else methods
 
     def compare(self, rows: Labelled, plan: ToxicityPlan, methods: list[str]) -> Comparison[ToxicityModel]:
         if methods == [PRETRAINED]:
@@ -91,8 +85,9 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         if not min(map(len, (train, validation, test))):
             raise TooLittleData("the comments are too alike to hold some out")
         held_out = np.r_[validation, test]
-        labels, vectors_path = rows.labels, self.settings["word_vectors_path"]
-        training = Training(rows.comments["text"], labels, vectors_path, plan, self.context.notes)
+        texts, labels = rows.comments["text"], rows.labels
+        encoder, identities = self._encoder(texts), self._identities()
+        training = Training(texts, labels, encoder, self.settings["word_vectors_path"], plan, self.context.notes)
         # By method, for the validation and the test rows.
         logits: dict[str, Floats] = {}
 
@@ -107,18 +102,27 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
                 break
         if len(logits) > 1:
             logits["blend"] = np.sum([weight * logits[member] for member, weight in MIXES["blend"].items()], axis=0)
-        tested = {self.baseline: np.zeros(labels.shape)} | logits
+
+        @cache
+        def finished(method: str) -> HeldOutFit:
+            return finish(self.context, rows, plan, identities, encoder, training.classifier(method), logits[method])
+
+        tested = {self.baseline: np.zeros(labels[test].shape)} | {name: logits[name][test] for name in logits}
+        if self.settings["toxicity_teacher"]:
+            tested |= {"without_teacher": tested[methods[0]], methods[0]: finished(methods[0]).test_logits}
         return Comparison(
-            partial(_final_model, rows, training, logits),
+            lambda method: _final_model(rows, training, finished(method).model),
             {method: loss(method) for method in logits},
-            {name: found for name in tested if (found := calibration.mean_metrics(tested[name][test], labels[test]))},
-            lambda method: calibration.gain_on_chance(logits[method][held_out], labels[held_out]),
+            {name: found for name in tested if (found := calibration.mean_metrics(tested[name], labels[test]))},
+            lambda method: calibration.gain_on_chance(
+                np.vstack([logits[method][validation], tested[method]]), labels[held_out]
+            ),
         )
 
     def loss_differences(self, rows: Labelled, in_use: ToxicityModel, refit: ToxicityModel) -> Floats | None:
-        if not (in_use.trained and refit.trained) or in_use.labels["label"].to_pylist() != rows.names:
+        earlier, later = in_use.cross_fitted, refit.cross_fitted
+        if not (in_use.trained and earlier and later) or in_use.labels["label"].to_pylist() != rows.names:
             return None
-        earlier, later = in_use.trained.cross_fitted, refit.trained.cross_fitted
         new = np.flatnonzero(positions(rows.comments["comment_id"], earlier.comments["comment_id"]) < 0)[:MAX_GATE_ROWS]
         if not len(new):
             return None
@@ -128,39 +132,37 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         losses = calibration.log_losses(dense_rows(later.comments["logits"])[new], rows.labels[new])
         return losses - calibration.log_losses(earlier_logits, rows.labels[new])
 
+    def _encoder(self, texts: pa.ChunkedArray) -> Encoder | None:
+        encoder = encoder_for(self.settings["text_encoder"], texts, self.context.notes.provisional)
+        if isinstance(encoder, str):
+            self.context.notes.add(f"the encoder is not used, as {encoder}")
+            return None
+        return encoder
+
+    def _identities(self) -> Identities:
+        return Identities(self.identity_terms.order("term").to_arrow_table())
+
     def _pretrained(self) -> ToxicityModel:
         name = self.settings["toxicity_model"]
-        known = Bert(name).labels
-        labels = [{"label": label, "threshold": 0.5} for label in self.settings["toxicity_labels"] if label in known]
-        if not labels:
-            raise UserError(f"{name} knows none of toxicity_labels. Its labels are: {', '.join(known)}.")
+        bert = Bert(name)
+        wanted = [label for label in self.settings["toxicity_labels"] if label in bert.labels]
+        if not wanted:
+            raise UserError(f"{name} knows none of toxicity_labels. Its labels are: {', '.join(bert.labels)}.")
         self.context.notes.add(f"scored by {name}, which was not trained on these comments")
-        labels_table = pa.Table.from_pylist(labels, LABELS)
-        return ToxicityModel(labels_table, CURVES.empty_table(), LOSSES.empty_table(), pretrained=name)
+        labels = pa.Table.from_pylist([{"label": label, "threshold": 0.5} for label in wanted], LABELS)
+        empty = CURVES.empty_table(), LOSSES.empty_table()
+        return ToxicityModel(labels, *empty, self._identities(), pretrained=Pretrained(name, bert.languages()))
 
 
-def _final_model(rows: Labelled, training: Training, held_out: dict[str, Floats], method: str) -> ToxicityModel:
-    """Calibrated and described by the held-out fit's log odds, and then fitted on all the comments."""
-    validation, test, labels = rows.rows_of("validation"), rows.rows_of("test"), rows.labels
-    platt = calibration.fit_calibration(held_out[method][validation], labels[validation])
-    logits = platt.apply(held_out[method])
-    thresholds = calibration.best_thresholds(expit(logits[validation]), labels[validation])
+def _final_model(rows: Labelled, training: Training, held_out: ToxicityModel) -> ToxicityModel:
+    """The held-out fit, with its classifier fitted again on all the comments."""
+    assert held_out.trained
+    method = held_out.trained.classifier.method
     for member in MIXES[method]:
-        training.fit(member, np.arange(len(labels)))
-    by_label = calibration.label_metrics(expit(logits[test]), labels[test]).T
-    auc, precision = (pa.array(values, from_pandas=True) for values in by_label)
-    return ToxicityModel(
-        labels=pa.table([rows.names, (labels == 1).sum(axis=0), thresholds, auc, precision], LABELS.names),
-        curves=_curves(rows.names, expit(logits[test]), labels[test]),
+        training.fit(member, np.arange(len(rows.labels)))
+    return replace(
+        held_out,
         losses=pa.Table.from_pylist(training.losses, LOSSES),
-        trained=TrainedToxicity(training.classifier(method), platt, training.cross_fitted(rows.comments)),
+        trained=replace(held_out.trained, classifier=training.classifier(method)),
+        cross_fitted=training.cross_fitted(rows.comments),
     )
-
-
-def _curves(names: list[str], probabilities: Floats, labels: Floats) -> pa.Table:
-    thresholds = calibration.THRESHOLDS
-    table = pa.concat_tables(
-        pa.table([[name] * len(thresholds), thresholds, *calibration.precision_and_recall(*pair)], CURVES.names)
-        for name, pair in zip(names, calibration.known_pairs(probabilities, labels), strict=True)
-    )
-    return table.filter(pc.is_finite(table["precision"]))

@@ -54,14 +54,17 @@ def precision_and_recall(probabilities: Floats, actual: Floats) -> tuple[Floats,
 
 
 def best_thresholds(probabilities: Floats, labels: Floats) -> Floats:
-    """Those with the best F1; among equals, the nearest to 0.5."""
+    """Those with the best mean of the toxic and the harmless comments' F1; among equals, the nearest to 0.5.
+
+    The counts are those that the calibrated probabilities lead one to expect, which vary far less than the real ones.
+    """
     found = []
     for scored, actual in known_pairs(probabilities, labels):
-        precision, recall = precision_and_recall(scored, actual)
-        f1 = np.nan_to_num(2 * precision * recall / np.maximum(precision + recall, 1e-9)) * (
-            actual.sum() >= MIN_POSITIVES
-        )
-        found.append(THRESHOLDS[np.argmax(f1 - 1e-6 * np.abs(THRESHOLDS - 0.5))])
+        is_flagged = scored[:, None] >= THRESHOLDS
+        toxic_f1 = 2 * scored @ is_flagged / (is_flagged.sum(axis=0) + scored.sum() + 1e-9)
+        harmless_f1 = 2 * (1 - scored) @ ~is_flagged / (np.sum(~is_flagged, axis=0) + np.sum(1 - scored) + 1e-9)
+        scores = (toxic_f1 + harmless_f1) * (actual.sum() >= MIN_POSITIVES)
+        found.append(THRESHOLDS[np.argmax(scores - 1e-6 * np.abs(THRESHOLDS - 0.5))])
     return np.array(found)
 
 

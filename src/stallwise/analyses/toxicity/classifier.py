@@ -11,7 +11,7 @@ from stallwise.numerics.arrays import Floats, Integers, positions
 from stallwise.text.tokens import Tokens, tokenize
 
 # Each method's weights on its members' log odds.
-MIXES = {"blend": {"linear": 0.65, "lstm": 0.35}, "linear": {"linear": 1.0}, "lstm": {"lstm": 1.0}}
+MIXES = {"blend": {"linear": 0.6, "lstm": 0.4}, "linear": {"linear": 1.0}, "lstm": {"lstm": 1.0}}
 MAX_LSTM_WORDS = 30_000
 
 
@@ -41,18 +41,18 @@ class Classifier:
     method: str
     vectorizer: Vectorizer
     linear: LinearModel | None
-    lstm: LstmWeights | None
+    # The held-out fit and the final one, whose mean is better than either.
+    lstms: list[LstmWeights]
 
     def logits(self, texts: pa.ChunkedArray) -> Floats:
         tokens, mix, members = tokenize(texts), MIXES[self.method], []
         if self.linear:
             members.append(mix["linear"] * self.linear.logits(self.vectorizer.design(tokens)))
-        if self.lstm:
+        if self.lstms:
             from stallwise.analyses.toxicity import lstm
 
-            members.append(
-                mix["lstm"] * lstm.logits(self.lstm, sequences(self.vectorizer, tokens), np.arange(len(texts)))
-            )
+            words, rows = sequences(self.vectorizer, tokens), np.arange(len(texts))
+            members.append(mix["lstm"] * np.mean([lstm.logits(each, words, rows) for each in self.lstms], axis=0))
         return np.sum(members, axis=0)
 
 

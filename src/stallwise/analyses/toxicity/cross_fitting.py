@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from stallwise.analyses.toxicity.calibration import Calibration, fit_calibration
 from stallwise.analyses.toxicity.linear import LinearModel, fit_linear
-from stallwise.numerics.arrays import Floats, as_column
+from stallwise.numerics.arrays import Floats, as_column, dense_rows
 from stallwise.numerics.factored import Factored
+from stallwise.numerics.lookup import index_of
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,20 @@ class CrossFitted:
     first_fold: LinearModel
     calibration: Calibration
 
+    def logits(self, comments: pa.Table) -> Floats:
+        """NaN for a comment that is not among its own, or whose text has changed."""
+        at = index_of(self.comments).positions(comments["comment_id"])
+        is_known = (at >= 0) & (self.comments["text_hash"].to_numpy()[at] == comments["text_hash"].to_numpy())
+        return np.where(is_known[:, None], dense_rows(self.comments["logits"].take(at.clip(0))), np.nan).astype(float)
 
-def cross_fit(design: Factored, labels: Floats, comments: pa.Table, fold_count: int) -> CrossFitted:
+
+def cross_fit(
+    design: Factored, labels: Floats, word_vectors: Floats | None, comments: pa.Table, fold_count: int
+) -> CrossFitted:
     folds = comments["copy_hash"].to_numpy() % np.uint64(fold_count)
     logits, first_fold = np.zeros(labels.shape), None
     for fold in range(fold_count):
-        model = fit_linear(design, np.where((folds == fold)[:, None], np.nan, labels))
+        model = fit_linear(design, np.where((folds == fold)[:, None], np.nan, labels), word_vectors)
         logits[folds == fold] = model.logits(design)[folds == fold]
         first_fold = first_fold or model
     assert first_fold

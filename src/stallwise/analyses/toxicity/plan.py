@@ -22,6 +22,8 @@ class ToxicityPlan(Plan):
     lstm_steps: int = 2000
     # word2vec reads about this many words in all its epochs.
     word2vec_words: int = 6_000_000
+    # The second opinion on comments that name an identity learns from so many.
+    probe_texts: int = 4000
 
     @classmethod
     def for_size(cls, comment_count: int) -> Self:

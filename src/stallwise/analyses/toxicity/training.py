@@ -15,6 +15,7 @@ from stallwise.analyses.toxicity.linear import LinearModel, fit_linear, learn_de
 from stallwise.analyses.toxicity.plan import MAX_EPOCHS, ToxicityPlan
 from stallwise.numerics.arrays import Floats, Integers
 from stallwise.runs.context import Notes
+from stallwise.text.encoder import Encoder
 from stallwise.text.tokens import tokenize
 
 
@@ -22,23 +23,30 @@ class Training:
     """The fits on one set of comments. The vocabulary and the word vectors use no label, and come from all of them."""
 
     def __init__(
-        self, texts: pa.ChunkedArray, labels: Floats, vectors_path: str | None, plan: ToxicityPlan, notes: Notes
+        self,
+        texts: pa.ChunkedArray,
+        labels: Floats,
+        encoder: Encoder | None,
+        vectors_path: str | None,
+        plan: ToxicityPlan,
+        notes: Notes,
     ) -> None:
-        self._labels, self._vectors_path, self._plan, self._notes = labels, vectors_path, plan, notes
+        self._labels, self._plan, self._notes = labels, plan, notes
+        self._encoder, self._vectors_path = encoder, vectors_path
         self._tokens = tokenize(texts)
         self._vectorizer, self._design = learn_design(self._tokens)
         self._linear: LinearModel | None = None
-        self._lstm: LstmWeights | None = None
+        self._lstms: list[LstmWeights] = []
         # Of the LSTM's first fit, by epoch.
         self.losses: list[dict[str, Any]] = []
 
     def fit(self, member: str, rows: Integers, validation: Integers | None = None) -> None:
-        """A second fit replaces the first. The LSTM's loss on the validation rows is recorded after each epoch."""
+        """A second linear fit replaces the first, and a second LSTM joins it. Its validation loss is recorded."""
         if member == "linear":
             labels = np.full_like(self._labels, np.nan)
             labels[rows] = self._labels[rows]
-            self._linear = fit_linear(self._design, labels, self._linear)
-        elif self._lstm is None or self._plan.lstm_epochs(len(rows)) == MAX_EPOCHS:
+            self._linear = fit_linear(self._design, labels, self._encoder_vectors, self._linear)
+        elif not self._lstms or self._plan.lstm_epochs(len(rows)) == MAX_EPOCHS:
             self._fit_lstm(rows, validation)
 
     def logits(self, member: str, rows: Integers) -> Floats:
@@ -47,18 +55,17 @@ class Training:
             return self._linear.logits(self._design.rows(rows))
         from stallwise.analyses.toxicity import lstm
 
-        assert self._lstm
-        return lstm.logits(self._lstm, self._sequences, rows)
+        return lstm.logits(self._lstms[-1], self._sequences, rows)
 
     def cross_fitted(self, comments: pa.Table) -> CrossFitted:
-        return cross_fit(self._design, self._labels, comments, self._plan.fold_count)
+        return cross_fit(self._design, self._labels, self._encoder_vectors, comments, self._plan.fold_count)
 
     def classifier(self, method: str) -> Classifier:
-        linear, lstm = (
+        linear, lstms = (
             self._linear if "linear" in MIXES[method] else None,
-            self._lstm if "lstm" in MIXES[method] else None,
+            list(self._lstms) if "lstm" in MIXES[method] else [],
         )
-        return Classifier(method, self._vectorizer, linear, lstm)
+        return Classifier(method, self._vectorizer, linear, lstms)
 
     def _fit_lstm(self, rows: Integers, validation: Integers | None) -> None:
         # gensim uses one core, and importing TensorFlow takes nearly as long on another.
@@ -68,8 +75,9 @@ class Training:
 
         start, epochs = lstm.untrained(self._word_vectors, self._labels[rows]), self._plan.lstm_epochs(len(rows))
         trained = lstm.train(start, self._sequences, self._labels, rows, epochs, self._plan.lstm_steps)
+        self._lstms.append(start)
         for epoch, (weights, loss) in enumerate(trained, start=1):
-            self._lstm = weights
+            self._lstms[-1] = weights
             if validation is not None:
                 held_out = log_losses(self.logits("lstm", validation), self._labels[validation]).mean()
                 self.losses.append({"epoch": epoch, "training_loss": loss, "validation_loss": held_out})
@@ -79,10 +87,16 @@ class Training:
         return sequences(self._vectorizer, self._tokens)
 
     @cached_property
+    def _encoder_vectors(self) -> Floats | None:
+        words = lstm_words(self._vectorizer)
+        return word_vectors.from_encoder(self._encoder, words) if self._encoder and len(words) > 1 else None
+
+    @cached_property
     def _word_vectors(self) -> Floats:
         words, stream, most = lstm_words(self._vectorizer), self._tokens.words, self._plan.word2vec_words
-        self._notes.sample("word vectors are trained", most, len(stream.ids), "words")
-        own = word_vectors.from_text(stream, words, most)
+        if (own := self._encoder_vectors) is None:
+            self._notes.sample("word vectors are trained", most, len(stream.ids), "words")
+            own = word_vectors.from_text(stream, words, most)
         # A file's vectors come from polite text, and lack many of the words that matter here.
         if self._vectors_path:
             return word_vectors.combined(word_vectors.from_file(self._vectors_path, words), own)

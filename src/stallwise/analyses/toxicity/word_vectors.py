@@ -1,4 +1,4 @@
-"""The vectors that the LSTM's words start from: a GloVe file's, and gensim's, trained on the comments."""
+"""The vectors that the LSTM's words start from: the encoder's or else gensim's, and a GloVe file's."""
 
 import gzip
 from pathlib import Path
@@ -8,10 +8,13 @@ import pyarrow as pa
 
 from stallwise.numerics.arrays import SEED, Floats
 from stallwise.runtime.errors import UserError
+from stallwise.text.encoder import Encoder
 from stallwise.text.tokens import TokenStream
 
 DIMENSIONS, COMBINED_DIMENSIONS = 50, 64
 MAX_EPOCHS = 8
+# The principal components are those of so many of the commonest words.
+COMMON_WORDS = 5000
 
 
 def from_file(path: str, words: pa.Array) -> Floats:
@@ -50,10 +53,15 @@ def from_text(stream: TokenStream, words: pa.Array, most_words: int) -> Floats:
     return _standard(vectors)
 
 
-def combined(first: Floats, second: Floats) -> Floats:
-    """The leading principal components of both, since the LSTM's time grows with the vectors' width."""
-    both = np.nan_to_num(np.hstack([first, second]))
-    return _standard(both @ np.linalg.eigh(both.T @ both)[1][:, -COMBINED_DIMENSIONS:])
+def from_encoder(encoder: Encoder, words: pa.Array) -> Floats:
+    return combined(_standard(encoder.word_vectors(words.to_pylist())))
+
+
+def combined(*vectors: Floats) -> Floats:
+    """The leading principal components of all, since the LSTM's time grows with the vectors' width."""
+    joined = np.nan_to_num(np.hstack(vectors))
+    common = joined[:COMMON_WORDS]
+    return _standard(joined @ np.linalg.eigh(common.T @ common)[1][:, -COMBINED_DIMENSIONS:])
 
 
 def _standard(vectors: Floats) -> Floats:

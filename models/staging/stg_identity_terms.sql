@@ -1,0 +1,3 @@
+select distinct lower({{ as_text('term') }}) as term
+from {{ read_seed('identity_terms') }}
+where trim(term, ' *') != ''
