@@ -10,9 +10,15 @@ seeds:
   - name: never_recommend
     description: Listings to keep out of all recommendations, by id or by their whole title in any letter case.
   - name: boilerplate_cues
-    description: Words that mark a sentence as policy, by subject. One that ends in * starts a word.
+    description: >-
+      Words that mark a sentence as policy, by subject. One that ends in * starts a word. Within a phrase of the subject
+      `none`, such as `deposit box`, they mark nothing.
   - name: boilerplate_overrides
     description: Phrases whose sentences are always kept or removed. `action` is keep or remove, and keep wins.
+  - name: stop_words
+    description: >-
+      Words that never describe a topic or a segment. All languages' apply at once, so one that is a thing in another
+      language, as the German "hat" is, does not belong here.
   - name: identity_terms
     description: >-
       Neutral words for who someone is, which alone never flag a comment. Each `term` is one word, with or without a

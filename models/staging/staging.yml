@@ -47,6 +47,9 @@ models:
   - name: stg_identity_terms
     description: The seed identity_terms, read from its file.
 
+  - name: stg_stop_words
+    description: The seed stop_words, read from its file.
+
   - name: stg_boilerplate_cues
     description: The seed boilerplate_cues, read from its file.
 

@@ -11,5 +11,6 @@ def model(dbt: Any, session: Session) -> pa.Table:
     settings = dbt.ref("stallwise", "build_settings")
     sentences = dbt.ref("stallwise", "int_distinct_sentences")
     cues = dbt.ref("stallwise", "stg_boilerplate_cues")
+    stop_words = dbt.ref("stallwise", "stg_stop_words")
     context = open_context(session, settings)
-    return fit(Topics(context, sentences=sentences, cues=cues))
+    return fit(Topics(context, sentences=sentences, cues=cues, stop_words=stop_words))

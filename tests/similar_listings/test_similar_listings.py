@@ -59,6 +59,36 @@ def test_copies_signatures_and_overrides(project):
     assert "text_encoder is none" in project.runs()["similar_listings"][1]
 
 
+def test_a_list_holds_one_offer_of_a_product_and_none_of_its_own(project):
+    rows = [
+        (f"{book}-{offer}", f"book {book}", f"Tale number{book} edition{offer}")
+        for book in range(12)
+        for offer in range(4)
+    ]
+    rows += [("other 1", "book 1", "Plain cover"), ("other 2", "book 2", "Plain cover"), ("alone", None, "Tale cover")]
+    listings = pd.DataFrame(rows, columns=["listing_id", "product_id", "title"])
+    project.write(listings=listings).build("similar_listings", text_encoder="none")
+    products, lists = listings.set_index("listing_id").product_id.fillna("none"), project.mart("similar_listings")
+    lists = lists.assign(own=lists.listing_id.map(products), other=lists.similar_listing_id.map(products))
+    assert not (lists.own == lists.other).any()
+    assert not lists.duplicated(["listing_id", "other"]).any()
+    assert lists.groupby("listing_id").size().drop("other 2").tolist() == [10] * 50
+
+
+def test_topics_have_no_stop_words_and_a_cue_within_the_name_of_a_thing_cuts_nothing(project):
+    random = np.random.default_rng(0)
+    fillers, things = ["for", "your", "and", "with", "our", "und", "для", "12"], [f"thing{at}" for at in range(60)]
+    sentences = [" ".join(random.choice([*fillers, *things], 4)) + "." for _ in range(300)]
+    feature, policy = "Rooms offer free WiFi, TVs and safety deposit boxes.", "A deposit is due."
+    descriptions = [f"{feature} {policy} Very {text}" if row < 9 else text for row, text in enumerate(sentences)]
+    project.write(listings=pd.DataFrame({"listing_id": range(300), "description": descriptions}))
+    project.build("description_topics")
+    shown = {word for words in project.mart("description_topics").words for word in words.split(", ")}
+    assert shown & set(things)
+    assert not shown & set(fillers)
+    assert set(project.mart("description_sentences").query("is_removed").sentence) == {policy}
+
+
 def test_a_cue_is_a_whole_phrase_and_only_text():
     cues = pa.table({"phrase": ["check-in", "доставк*", "a.b (c"], "subject": ["arrival", "shipping", "odd"]})
     sentences = pa.chunked_array([["Checkin at 3", "A check inside", "Есть ДОСТАВКА", "a.b (c", "axb (c"]])

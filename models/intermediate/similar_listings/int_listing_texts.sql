@@ -2,6 +2,7 @@ with texts as (
     select
         listings.listing_id,
         listings.shop_id,
+        listings.product_id,
         listings.category,
         listings.is_active,
         concat_ws(chr(10), listings.title, coalesce(cleaned.clean_description, listings.description)) as text

@@ -91,7 +91,7 @@ models:
         description: The segment.
       - name: label
         data_type: varchar
-        description: Its most telling category and words, or else its most typical shops.
+        description: Its own name, from a category and words that half of its shops have, or else its most typical shops.
       - name: shop_count
         data_type: bigint
         description: Its shops.
@@ -100,7 +100,7 @@ models:
         description: The five nearest to its centre.
       - name: top_categories
         data_type: varchar
-        description: Up to three categories that many of its shops have, and few others.
+        description: Up to three categories that a third of its shops have, and clearly fewer of the others.
       - name: top_words
         data_type: varchar
         description: Up to five such words, from titles or else from shops' names.
@@ -136,3 +136,30 @@ models:
       - name: is_bridge
         data_type: boolean
         description: Whether the link is there only to join two groups that have no neighbor in common.
+
+unit_tests:
+  - name: a_segment_has_a_name_of_its_own_that_is_true_of_its_shops
+    model: shop_segment_profiles
+    given:
+      - input: ref('stallwise', 'shop_segments')
+        format: sql
+        rows: |
+          select 's' || n as shop_id, null::varchar as shop_name, n // 4 + 1 as segment_id, -n as typicality
+          from range(20) as shops (n)
+      - input: ref('stallwise', 'stg_listings')
+        format: sql
+        rows: |
+          select
+              's' || n as shop_id,
+              case when n < 4 then 'East/District ' || n when n < 12 then 'Toys' else 'Place ' || n end as category,
+              case when n < 4 then 'Loft and garden' when n < 12 then 'Toy' end as title
+          from range(20) as shops (n)
+      - input: ref('stallwise', 'stg_stop_words')
+        rows: [{word: and}]
+    expect:
+      rows:
+        - {segment_id: 1, label: "East: garden, loft"}
+        - {segment_id: 2, label: "Toys, like s4"}
+        - {segment_id: 3, label: "Toys, like s8"}
+        - {segment_id: 4, label: "Like s12, s13"}
+        - {segment_id: 5, label: "Like s16, s17"}

@@ -28,8 +28,8 @@ class SimilarTexts(Scorer[SimilarityMethod]):
     def results(self, model: SimilarityMethod) -> Iterable[pa.Table]:
         require_memory(self.texts, self.context.memory)
         texts = self.texts.order("text_number").to_arrow_table()
-        is_active, plan = texts["is_active"].to_numpy(), SimilarityPlan.for_size(len(texts))
-        if len(texts) < 2 or not is_active.any():
+        is_target, plan = texts["is_target"].to_numpy(), SimilarityPlan.for_size(len(texts))
+        if len(texts) < 2 or not is_target.any():
             return []
         embeddings, search = None, Search(self.context.engine, plan.has_exact_search)
         if model.method != "words" and model.encoder:
@@ -39,5 +39,6 @@ class SimilarTexts(Scorer[SimilarityMethod]):
             self.settings["similar_listings_per_shop"],
             self.context.memory.batch_rows(BATCH_ROWS),
         )
-        found = similar_texts(space, is_active, codes(texts["shop_id"]), most_per_shop, search, batch_rows)
+        shops, selves = codes(texts["shop_id"]), texts["product_text_number"].to_numpy()
+        found = similar_texts(space, is_target, shops, most_per_shop, search, batch_rows, selves)
         return (table.rename_columns({"row": "text_number", "other": "other_number"}) for table in found)

@@ -23,9 +23,19 @@ SHARED_WORDS, BLOCK_PAIRS = 3, 50_000
 
 
 def similar_texts(
-    space: Space, is_target: Booleans, shops: Integers, most_per_shop: int, search: Search, batch_rows: int
+    space: Space,
+    is_target: Booleans,
+    shops: Integers,
+    most_per_shop: int,
+    search: Search,
+    batch_rows: int,
+    selves: Integers | None = None,
 ) -> Iterator[pa.Table]:
-    """Columns row, rank, other, similarity and shared_words. Only a target may be another text's neighbor."""
+    """Columns row, rank, other, similarity and shared_words.
+
+    Only a target may be a text's neighbor, and not the one in `selves` that stands for it: by default, itself.
+    """
+    selves = np.arange(len(is_target)) if selves is None else selves
     others, scores = search.nearest(space.dense, CANDIDATES, np.flatnonzero(is_target))
     others[np.isinf(scores)] = -1
     batches = (
@@ -38,9 +48,10 @@ def similar_texts(
         rare_words=rare_words,
         inverted_index=scale_columns(rare_words.T.tocsr(), is_target.astype(np.float32)),
         targets=np.flatnonzero(is_target),
+        selves=selves,
         shops=shops,
         most_per_shop=most_per_shop,
-        full_lengths=_full_lengths(is_target, shops, most_per_shop),
+        full_lengths=_full_lengths(is_target, shops, most_per_shop)[selves],
     )
     return search.engine.map(task, batches)
 
@@ -54,6 +65,7 @@ class RerankCandidates:
     rare_words: sp.csr_matrix
     inverted_index: sp.csr_matrix
     targets: Integers
+    selves: Integers
     shops: Integers
     most_per_shop: int
     full_lengths: Integers
@@ -63,6 +75,7 @@ class RerankCandidates:
         by_words, word_scores = sparse_top_k(self.rare_words[rows], self.inverted_index, RARE_WORD_CANDIDATES)
         others = np.hstack([dense_rows(batch["others"]), np.where(np.isfinite(word_scores), by_words, -1)])
         while True:
+            others = np.where(others == self.selves[rows, None], -1, others)
             table = _ranked(self.space, rows, others, self.shops, self.most_per_shop)
             owners = np.searchsorted(rows, table["row"].to_numpy())
             is_short = np.bincount(owners, minlength=len(rows)) < self.full_lengths[rows]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.similar_listings.topics.cues import subjects
-from stallwise.numerics.arrays import SEED, Booleans, Floats, Integers
+from stallwise.numerics.arrays import SEED, Booleans, Floats, Integers, positions
 from stallwise.runs.analysis import Analysis, Comparison, Model, Plan
 from stallwise.runs.scorer import columns
 from stallwise.runtime.code_version import HAS_GENSIM, NO_GENSIM
@@ -52,9 +52,11 @@ class TopicModel(Model):
 class Topics(Analysis[pa.Table, TopicPlan, TopicModel]):
     sentences: Relation
     cues: Relation
+    stop_words: Relation
 
     name = "similar_listings.topics"
     model_type = TopicModel
+    fixed_inputs = ("cues", "stop_words")
 
     def read(self) -> pa.Table:
         """A random sample, since the key is a hash."""
@@ -76,8 +78,8 @@ class Topics(Analysis[pa.Table, TopicPlan, TopicModel]):
             notes.add(f"there is one topic, as {NO_GENSIM}")
         notes.sample("policy words are learned", plan.log_odds_sentences, count, "sentences")
         notes.sample("topics are fitted", plan.topic_sentences, count, "sentences")
-        cues = self.cues.order("phrase").to_arrow_table()
-        return Comparison(lambda _: _fit(_repeated(rows[: plan.log_odds_sentences]), cues, plan))
+        cues, stop_words = self.cues.order("phrase").to_arrow_table(), self.stop_words.to_arrow_table()["word"]
+        return Comparison(lambda _: _fit(_repeated(rows[: plan.log_odds_sentences]), cues, stop_words, plan))
 
 
 def likeliest_topics(term_counts: sp.csr_matrix, topic_of_word: Floats) -> Integers:
@@ -92,12 +94,14 @@ def _repeated(sentences: pa.Table) -> pa.ChunkedArray:
     return sentences["sentence"].take(np.random.default_rng(SEED).permutation(rows))
 
 
-def _fit(sentences: pa.ChunkedArray, cues: pa.Table, plan: TopicPlan) -> TopicModel:
+def _fit(sentences: pa.ChunkedArray, cues: pa.Table, stop_words: pa.ChunkedArray, plan: TopicPlan) -> TopicModel:
     has_cue, words = pc.is_valid(subjects(sentences, cues)).to_numpy(), tokenize(sentences).words
     vocabulary, matrix = learn_words(words, pairs=False)
     is_present = matrix.sign()
     frequencies, too_common = is_present.getnnz(axis=0), max(COMMON_SHARE * len(sentences), 10)
-    terms = np.flatnonzero((frequencies >= 2) & (frequencies <= too_common))[:MAX_TOPIC_TERMS]
+    is_word = pc.match_substring_regex(vocabulary["term"], r"\pL\pL|\p{Lo}").to_numpy()
+    is_telling = is_word & (positions(vocabulary["term"], stop_words) < 0)
+    terms = np.flatnonzero(is_telling & (frequencies >= 2) & (frequencies <= too_common))[:MAX_TOPIC_TERMS]
     term_counts = word_counts(words, vocabulary)[:, terms]
     weights = _lda(term_counts[: plan.topic_sentences])
     topic_of_word = (weights / weights.sum(axis=0)).T.astype(np.float32)

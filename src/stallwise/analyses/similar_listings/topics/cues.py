@@ -5,13 +5,19 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# The subject of a phrase in which a cue is no cue, such as `deposit box`.
+NO_SUBJECT = "none"
+
 
 def subjects(sentences: pa.ChunkedArray, phrases: pa.Table) -> pa.ChunkedArray:
     """The first subject that has a phrase in each sentence, or null. A phrase that ends in * starts a word."""
     found, lowered = pa.chunked_array([pa.nulls(len(sentences), pa.string())]), pc.utf8_lower(sentences)
-    for group in phrases.group_by("subject").aggregate([("phrase", "list")]).sort_by("subject").to_pylist():
-        pattern = "|".join(map(_pattern, group["phrase_list"]))
-        found = pc.coalesce(found, pc.if_else(pc.match_substring_regex(lowered, pattern), group["subject"], None))
+    groups = phrases.group_by("subject").aggregate([("phrase", "list")]).sort_by("subject").to_pylist()
+    patterns = {group["subject"]: "|".join(map(_pattern, group["phrase_list"])) for group in groups}
+    if NO_SUBJECT in patterns:
+        lowered = pc.replace_substring_regex(lowered, patterns.pop(NO_SUBJECT), " / ")
+    for subject, pattern in patterns.items():
+        found = pc.coalesce(found, pc.if_else(pc.match_substring_regex(lowered, pattern), subject, None))
     return found
 
 
