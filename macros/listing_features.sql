@@ -18,15 +18,23 @@
         where {{ is_wanted }}
     )
 
-    select *, hash(title, description, numbers, categoricals, listed_day) as content_hash from features
+    select *, hash(title, description, numbers, categoricals, phrases, listed_day) as content_hash from features
 {%- endmacro %}
 
 {# One row, with the names of the attributes that each target uses. #}
 {% macro used_attributes() -%}
+    {%- set uses = {
+        'numbers': "kind = 'number'",
+        'labels': "kind = 'label' and not (is_unique and holds is not null)",
+        'phrases': 'holds is not null',
+        'held_numbers': "holds = 'number'",
+        'held_dates': "holds = 'date'",
+    } -%}
     select
         {%- for target, is_used in {'price': 'is_used_for_prices', 'deal': 'is_used'}.items() %}
-        coalesce(list(attribute order by attribute) filter ({{ is_used }} and kind = 'number'), []) as {{ target }}_numbers,
-        coalesce(list(attribute order by attribute) filter ({{ is_used }} and kind = 'label'), []) as {{ target }}_labels,
+        {%- for name, condition in uses.items() %}
+        coalesce(list(attribute order by attribute) filter ({{ is_used }} and {{ condition }}), []) as {{ target }}_{{ name }},
+        {%- endfor %}
         {%- endfor %}
     from {{ ref('stallwise', 'int_listing_attributes') }}
 {%- endmacro %}
@@ -41,7 +49,9 @@
     {%- endif -%}
     {%- set number_entries -%}
         {{ known_entries('double', numbers) }} || list_filter(
-            {{ named_attributes('used.' ~ target ~ '_numbers', as_attribute_number('entry.value')) }},
+            {{ named_attributes('used.' ~ target ~ '_numbers', as_attribute_number('entry.value')) }}
+                || {{ named_attributes('used.' ~ target ~ '_held_numbers', number_within('entry.value')) }}
+                || {{ named_attributes('used.' ~ target ~ '_held_dates', date_within('entry.value')) }},
             lambda entry: entry.value is not null
         )
     {%- endset -%}
@@ -59,6 +69,7 @@
         'description': "coalesce(listings.description, '')",
         'numbers': number_entries,
         'categoricals': categorical_entries,
+        'phrases': named_attributes('used.' ~ target ~ '_phrases', 'entry.value'),
         'listed_day': day_number('states.listed_locally_at::date'),
         'has_category': 'listings.category is not null',
     }) }}

@@ -26,10 +26,14 @@ listings as (
 
 given as (
     select
-        attributes.*,
+        attributes.listing_id,
+        attributes.attribute,
+        attributes.label,
         listings.age_days,
         listings.sold,
-        count(attributes.number) over by_attribute > 0.9 * count(*) over by_attribute as is_number,
+        coalesce(attributes.held_number, attributes.held_day) as number,
+        count(coalesce(attributes.held_number, attributes.held_day)) over by_attribute
+        > 0.9 * count(*) over by_attribute as is_number,
         count(*) over (partition by attributes.attribute, attributes.label) as value_size
     from {{ ref('stallwise', 'int_attribute_values') }} as attributes
     inner join listings on attributes.listing_id = listings.listing_id

@@ -1,10 +1,11 @@
 deals:
-  version: 3
-  layout: "67206728c40867b1"
+  version: 4
+  layout: "e83b483d73249c3a"
   other_plan:
     fold_count: 5
     members: [ridge, lightgbm]
     has_forest: false
+    has_neighbors: false
     leaves: 47
     learning_rate: 0.1
     boosts_on_ridge: true

@@ -105,7 +105,7 @@ def test_a_warehouse_table_is_an_input_and_attributes_that_give_a_target_away_ar
     project.dbt("run", "--select", "+listing_attributes", listings_table="main.my items")
     assert project.rows("select attribute, is_used, is_used_for_prices from marts.listing_attributes order by 1") == [
         ("carrier", False, False),
-        ("closed", False, False),
+        ("closed", False, True),
         ("list_price", True, False),
         ("page", False, False),
         ("per_week", True, False),

@@ -10,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import ExtraTreeRegressor
 
 from stallwise.analyses.listing_model import trees
 from stallwise.analyses.listing_model.features import features_of, learn_features
+from stallwise.analyses.listing_model.neighbors import fit_neighbors
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.listing_model.stack import BLEND, MEMBERS, fit_stack
 from stallwise.numerics.factored import Block, Factored
@@ -33,7 +35,7 @@ def held_out(targets, method=BLEND, descriptions=None, numbers=None, categorical
     texts = {"title": [""] * COUNT, "description": descriptions or [""] * COUNT}
     table = pa.table(
         texts | {"numbers": entries(numbers, pa.float64()), "categoricals": entries(categoricals, pa.string())}
-    )
+    ).append_column("phrases", entries(None, pa.string()))
     folds, plan = np.arange(COUNT) % 10, ListingPlan.for_size(COUNT)
     encoding, features = learn_features(table)
     stack, found, _ = fit_stack(encoding, features, targets.astype(float), folds, method, plan, False)
@@ -114,3 +116,20 @@ def test_openmp_is_fetched_where_the_system_lacks_it(monkeypatch):
     monkeypatch.setattr(openmp, "ctypes", SimpleNamespace(CDLL=load))
     openmp.lightgbm()
     assert [path.is_file() for path in loaded] == [True] * (sys.platform == "linux")
+
+
+def test_the_nearest_neighbors_agree_with_scikit_learn_and_are_of_other_folds():
+    random = np.random.default_rng(0)
+    titles = [" ".join(map(str, random.integers(400, size=12))) for _ in range(COUNT)]
+    none = pa.array([[]] * COUNT, pa.list_(pa.struct({"key": pa.string(), "value": pa.string()})))
+    columns = {"title": titles, "description": titles[::-1]} | dict.fromkeys(
+        ["numbers", "categoricals", "phrases"], none
+    )
+    features, targets, folds = learn_features(pa.table(columns))[1], random.normal(size=COUNT), np.arange(COUNT) % 3
+    found = fit_neighbors(features, targets, folds).columns(features, folds)[folds == 0]
+
+    words = features.texts[0].words.left
+    reference = KNeighborsRegressor(10, metric="cosine", weights=lambda distances: (1 - distances) ** 4)
+    reference.fit(words[folds != 0], targets[folds != 0])
+    assert found[:, 0] == pytest.approx(reference.predict(words[folds == 0]), abs=1e-4)
+    assert found[:, 1] == pytest.approx(1 - reference.kneighbors(words[folds == 0])[0][:, 0], abs=1e-5)

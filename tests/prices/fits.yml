@@ -6,12 +6,13 @@ prices.regressions:
   other_plan: {design_cells: 3000, simulated_rows: 100}
 
 prices.suggestions:
-  version: 3
-  layout: "e49dfa0bef2dfe13"
+  version: 4
+  layout: "349518e8379fa038"
   other_plan:
     fold_count: 5
     members: [ridge, extra_trees]
     has_forest: false
+    has_neighbors: false
     leaves: 47
     learning_rate: 0.1
     boosts_on_ridge: true

@@ -16,7 +16,12 @@ with own as (
         where not map_contains(attributes, '{{ name }}')
         union all
     {% endfor %}
-    select * from {{ ref('stallwise', 'int_attribute_values') }}
+    select
+        listing_id,
+        attribute,
+        label,
+        number
+    from {{ ref('stallwise', 'int_attribute_values') }}
 )
 
 select own.*

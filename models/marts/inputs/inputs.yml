@@ -132,6 +132,9 @@ models:
         data_type: varchar
         description: >-
           `number` if 95% of its values are numbers or yes/no and it is no id, and otherwise `label`.
+      - name: holds
+        data_type: varchar
+        description: What is read out of a label. It is `words` or a list's items, a `number` or `date` as well, or null.
       - name: listing_count
         data_type: bigint
         description: Listings that have a value.

@@ -1,1 +1,1 @@
-select * from {{ ref('stallwise', 'int_listing_attributes') }}
+select * exclude (is_unique) from {{ ref('stallwise', 'int_listing_attributes') }}

@@ -57,7 +57,11 @@ class Cleaner:
     def __init__(self, build: Build) -> None:
         self._queries = PublishedQueries(build.table(DRAFT_RULES))
         self.rules = rules = self._queries.rules
-        self._kinds: dict[str, Kind] = dict.fromkeys(rules["price_labels"] + rules["deal_labels"], "text")
+        self._kinds: dict[str, Kind] = {
+            name: "text"
+            for use in ("price_labels", "price_phrases", "deal_labels", "deal_phrases")
+            for name in rules[use]
+        }
         self._kinds |= dict.fromkeys(rules["price_numbers"] + rules["deal_numbers"], "number")
         self._kinds |= {name: kind for name, kind in LISTINGS.columns.items() if name not in UNUSED}
         decimals = "" if rules["decimal_separator"] == "," else r"(\.\d\d?)?"

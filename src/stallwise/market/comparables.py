@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from stallwise.analyses.listing_model.features import given_numbers
 from stallwise.analyses.listing_model.levels import SHOP, level_index, loosely
 from stallwise.analyses.listing_model.model import ListingModel
+from stallwise.analyses.listing_model.surrogate import driver_of
 from stallwise.market.build import Build
 from stallwise.market.cleaning import CleanDrafts
 from stallwise.market.files import COMPARABLES
@@ -79,8 +80,14 @@ class _Attributes:
         self._encoding = model.encoding
         self._levels, self._numbers = level_index(model.encoding.levels).of(listings), given_numbers(listings)
         effects = {row["driver"]: row["effect"] for row in model.surrogate.overall.to_pylist() if row["word"] is None}
-        names = {name: name.removeprefix("attribute:") for name in [*self._encoding.categorical_names, *self._numbers]}
-        weights = {name: effects.get(driver, 0) for name, driver in names.items() if name not in (SHOP, "category")}
+        numbers = [name for name in self._numbers if name in self._encoding.number_names]
+        drivers = [driver_of(self._encoding, name) for name in [*self._encoding.categorical_names, *numbers]]
+        # A driver's features, such as the two coordinates of a place, share its effect.
+        weights = {
+            name: effects.get(driver, 0) / drivers.count(driver)
+            for name, driver in zip([*self._encoding.categorical_names, *numbers], drivers, strict=True)
+            if driver not in (SHOP, "category")
+        }
         # Attributes that hardly move prices do not get all of their weight for being the only ones.
         total = max(sum(weights.values()), sum(effects.get(name, 0) for name in TEXT_WEIGHTS))
         self._weights = {name: ATTRIBUTES_WEIGHT * weight / total for name, weight in weights.items() if weight}
@@ -92,7 +99,7 @@ class _Attributes:
             if levels[at] >= 0 and name in self._weights:
                 yield self._weights[name], (self._levels[rows, at] == levels[at]).astype(float)
         for name, [number] in given_numbers(draft).items():
-            if name in self._weights:
+            if name in self._weights and name in self._encoding.number_names:
                 lowest, low, *_, high, highest = self._encoding.knots[self._encoding.number_names.index(name)]
                 distances = np.abs(self._numbers[name][rows] - number) / (high - low or highest - lowest or 1)
                 yield self._weights[name], np.nan_to_num(np.maximum(1 - distances, 0))

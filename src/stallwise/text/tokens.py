@@ -77,9 +77,19 @@ def whole_words(texts: pa.Array) -> TokenStream:
     return _split(pc.replace_substring_regex(spaced, rf"(^| )[{_JOINERS}]|[{_JOINERS}]( |$)", " "))
 
 
+def list_items(texts: pa.Array) -> TokenStream:
+    """Of lists as they are written: `Wifi, Pool`, `wifi|pool`, `["Wifi", "Pool"]` or `{Wifi,Pool}`."""
+    cut = pc.utf8_slice_codeunits(texts.cast(pa.large_string()).fill_null(""), 0, MAX_CHARACTERS)
+    lists = pc.split_pattern(pc.replace_substring_regex(pc.utf8_lower(cut), r"[;|\n]", ","), ",")
+    return _stream(lists, pc.utf8_trim(lists.flatten(), " \t\r\"'[]{}#"))
+
+
 def _split(texts: pa.Array) -> TokenStream:
     lists = pc.utf8_split_whitespace(texts)
-    pieces = lists.flatten()
+    return _stream(lists, lists.flatten())
+
+
+def _stream(lists: pa.Array, pieces: pa.Array) -> TokenStream:
     is_kept = pc.binary_length(pieces).to_numpy() > 0
     encoded = (pieces if is_kept.all() else pieces.filter(is_kept)).dictionary_encode()
     offsets = np.append(0, np.cumsum(is_kept))[lists.offsets.to_numpy()]

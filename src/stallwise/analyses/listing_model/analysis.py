@@ -27,6 +27,7 @@ MIN_ROWS, MIN_TEST_ROWS = 50, 20
 USEFUL_SHARE = 0.02
 ROW_BYTES = f"""
     800 + 9 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 80 * (len(numbers) + len(categoricals))
+    + 9 * strlen(phrases::varchar)
 """
 
 Stored = TypeVar("Stored", bound=ListingModel)

@@ -10,6 +10,8 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from stallwise.analyses.listing_model.levels import entries, learn_levels, level_index
+from stallwise.analyses.listing_model.phrases import ITEM_COUNT, Phrases, PhraseVocabulary, learn_phrases, phrases_of
+from stallwise.analyses.listing_model.places import Places, learn_places
 from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.numerics.factored import Block, Factored
 from stallwise.runtime.parallel import in_parallel
@@ -44,6 +46,9 @@ class Encoding:
     knots: Floats
     # For each number, what stands in for a missing value: the median, or NaN where missing values were learned from.
     fillers: Floats
+    # By the name of the attribute.
+    phrases: dict[str, PhraseVocabulary]
+    places: Places | None
 
     @property
     def categorical_names(self) -> list[str]:
@@ -79,6 +84,9 @@ class Features:
     numbers: Floats
     # For each categorical feature, the row of the listing's value in the encoding's `levels`, or -1.
     levels: Integers
+    phrases: dict[str, Phrases]
+    # Where there are coordinates.
+    cells: Block | None
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -96,7 +104,11 @@ class Features:
 
     def design(self) -> Factored:
         words, ngrams = [text.words for text in self.texts], [text.ngrams for text in self.texts]
-        return Factored([*words, *ngrams, self.one_hot, self.splines])
+        return Factored([*words, *ngrams, *self.attribute_blocks(), self.one_hot, self.splines])
+
+    def attribute_blocks(self) -> list[Block]:
+        blocks = [Block(phrases.tfidf) for phrases in self.phrases.values()]
+        return [*blocks, self.cells] if self.cells else blocks
 
 
 def learn_features(
@@ -113,7 +125,9 @@ def learn_features(
 
     learned = in_parallel(learn_text, TEXTS)
     texts = [features for _, features in learned]
-    columns = _number_columns(listings, texts) | dict(more_numbers)
+    numbers = given_numbers(listings)
+    phrase_vocabularies, phrases = learn_phrases(listings, is_counted, numbers)
+    columns = numbers | _counts(texts, phrases) | dict(more_numbers)
     known = {name: column[~np.isnan(column)] for name, column in sorted(columns.items())}
     varying = [
         name for name, values in known.items() if len(values) and (len(values) < len(listings) or np.ptp(values))
@@ -124,8 +138,10 @@ def learn_features(
         number_names=varying,
         knots=np.array([np.quantile(known[name], KNOTS) for name in varying]).reshape(-1, len(KNOTS)),
         fillers=np.array([np.median(columns[name]) for name in varying]),
+        phrases=phrase_vocabularies,
+        places=learn_places({name: columns[name] for name in varying}),
     )
-    return encoding, _assemble(encoding, listings, texts, columns)
+    return encoding, _assemble(encoding, listings, texts, phrases, columns)
 
 
 def tokenize_texts(listings: pa.Table) -> dict[str, Tokens]:
@@ -145,8 +161,10 @@ def features_of(
         words, ngrams = word_rows(text.words, vocabularies.words), ngram_rows(text.chunks, vocabularies.ngrams)
         return TextFeatures.of(name, text, vocabularies, words, ngrams)
 
-    texts = in_parallel(read_text, TEXTS)
-    return _assemble(encoding, listings, texts, _number_columns(listings, texts) | dict(more_numbers))
+    texts, phrases = in_parallel(read_text, TEXTS), phrases_of(encoding.phrases, listings)
+    return _assemble(
+        encoding, listings, texts, phrases, given_numbers(listings) | _counts(texts, phrases) | dict(more_numbers)
+    )
 
 
 def given_numbers(listings: pa.Table) -> dict[str, Floats]:
@@ -157,12 +175,18 @@ def given_numbers(listings: pa.Table) -> dict[str, Floats]:
     return dict(zip(keys.dictionary.to_pylist(), numbers, strict=True))
 
 
-def _number_columns(listings: pa.Table, texts: list[TextFeatures]) -> dict[str, Floats]:
-    return given_numbers(listings) | {name: column for text in texts for name, column in text.counts.items()}
+def _counts(texts: list[TextFeatures], phrases: dict[str, Phrases]) -> dict[str, Floats]:
+    of_texts = {name: column for text in texts for name, column in text.counts.items()}
+    of_lists = {name + ITEM_COUNT: each.item_counts for name, each in phrases.items() if each.item_counts is not None}
+    return of_texts | of_lists
 
 
 def _assemble(
-    encoding: Encoding, listings: pa.Table, texts: list[TextFeatures], columns: dict[str, Floats]
+    encoding: Encoding,
+    listings: pa.Table,
+    texts: list[TextFeatures],
+    phrases: dict[str, Phrases],
+    columns: dict[str, Floats],
 ) -> Features:
     numbers = np.full((len(listings), len(encoding.number_names)), np.nan)
     for column, name in enumerate(encoding.number_names):
@@ -170,7 +194,8 @@ def _assemble(
 
     levels = level_index(encoding.levels).of(listings)
     one_hot, curves = _one_hot(levels, len(encoding.levels)), splines(encoding.filled(numbers), encoding.knots)
-    return Features(texts, one_hot, curves, numbers, levels)
+    cells = Block(encoding.places.rows(columns, len(listings))) if encoding.places else None
+    return Features(texts, one_hot, curves, numbers, levels, phrases, cells)
 
 
 def _one_hot(levels: Integers, width: int) -> Block:

@@ -23,7 +23,7 @@ Columns: TypeAlias = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class ListingModel(Model):
-    version = 3
+    version = 4
 
     encoding: Encoding
     stack: Stack

@@ -5,7 +5,7 @@ from typing import Self
 
 from stallwise.runs.analysis import Plan
 
-MAX_FOREST_ROWS, MAX_MEDIUM_ROWS = 10_000, 60_000
+MAX_SMALL_ROWS, MAX_MEDIUM_ROWS = 10_000, 60_000
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class ListingPlan(Plan):
     members: tuple[str, ...]
     # Whether the extra trees are a forest, rather than boosted.
     has_forest: bool
+    # Whether the trees see the targets of each listing's nearest neighbors, which takes a comparison of all pairs.
+    has_neighbors: bool
     # Of LightGBM. On small data the members blend better if it does not see the ridge's whole prediction.
     leaves: int
     learning_rate: float
@@ -35,7 +37,8 @@ class ListingPlan(Plan):
         return cls(
             fold_count=5 if is_large else 10,
             members=("ridge", "lightgbm") if is_large else ("ridge", "lightgbm", "extra_trees"),
-            has_forest=row_count <= MAX_FOREST_ROWS,
+            has_forest=row_count <= MAX_SMALL_ROWS,
+            has_neighbors=row_count <= MAX_SMALL_ROWS,
             leaves=47 if is_large else 15,
             learning_rate=0.1 if is_large else 0.06,
             boosts_on_ridge=is_large,

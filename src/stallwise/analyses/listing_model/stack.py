@@ -12,7 +12,8 @@ import numpy as np
 
 from stallwise.analyses.listing_model import trees
 from stallwise.analyses.listing_model.features import Encoding, Features
-from stallwise.analyses.listing_model.first_level import ColumnLayout, FirstLevel, fit_first_level
+from stallwise.analyses.listing_model.first_level import ColumnLayout, FirstLevel, fit_first_level, is_new_shop
+from stallwise.analyses.listing_model.neighbors import Neighbors, fit_neighbors
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.listing_model.trees import Predictor, Trees
 from stallwise.numerics.arrays import Floats, Integers
@@ -24,7 +25,7 @@ BLEND = "blend"
 GIVEN_FOLDS, FIRST_TEST_FOLD = 10, 8
 # The fold of a listing that no fit has seen.
 NO_FOLD = -1
-# The blend's weights are regularised toward equal ones with the strength of this many rows.
+# The blend's weights are regularised toward equal ones, and a group's toward those, as strongly as by this many rows.
 BLEND_PRIOR_ROWS = 80
 
 
@@ -57,21 +58,24 @@ class Predictions:
 class Stack:
     mean_target: float
     first_level: FirstLevel
+    neighbors: Neighbors | None
     members: list[Member]
+    # For the listings of known shops and for those of new ones: each member's weight, and an intercept.
     weights: Floats
-    intercept: float
+    intercepts: Floats
 
     def predict(self, encoding: Encoding, features: Features, folds: Integers) -> Predictions:
         """Each listing by the fit that left its fold out, or by the mean of all for NO_FOLD."""
-        ridge = self.first_level.ridge_predictions(features)
+        ridge, nearby = self.first_level.ridge_predictions(features), _nearby(self.neighbors, features, folds)
 
         def predict_fold(fold: int) -> tuple[Integers, Floats, Floats]:
             rows = np.flatnonzero((folds == fold) | (folds == NO_FOLD))
-            columns = self.first_level.tree_columns(encoding, features, ridge, rows, np.full(len(rows), fold))
-            predictions = np.full(len(rows), self.intercept)
-            for member, weight in zip(self.members, self.weights, strict=True):
-                if weight and len(rows):
-                    predictions += float(weight) * member.predict(fold, columns)
+            columns = self.first_level.tree_columns(encoding, features, ridge, nearby, rows, np.full(len(rows), fold))
+            groups = is_new_shop(encoding, columns).astype(int)
+            predictions = self.intercepts[groups]
+            for member, weights in zip(self.members, self.weights[groups].T, strict=True):
+                if weights.any():
+                    predictions += weights * member.predict(fold, columns)
             return rows, predictions, columns
 
         fold_count = self.first_level.coefficients.shape[1]
@@ -104,14 +108,16 @@ def fit_stack(
     centred = targets - targets.mean()
     first_level = fit_first_level(features, centred, folds, is_test, plan, penalty)
     ridge, layout = first_level.ridge_predictions(features), ColumnLayout.of(encoding)
-    columns = first_level.tree_columns(encoding, features, ridge, np.arange(len(targets)), folds)
+    neighbors = fit_neighbors(features, centred, folds) if plan.has_neighbors and method != "ridge" else None
+    nearby = _nearby(neighbors, features, folds)
+    columns = first_level.tree_columns(encoding, features, ridge, nearby, np.arange(len(targets)), folds)
     del ridge
     by_member: dict[str, Floats] = {"ridge": columns[:, layout.ridge[0]].astype(float)}
     huber = {"objective": "huber", "alpha": 1.5 * np.std(centred - by_member["ridge"]) + 1e-6} if is_robust else {}
 
     members = []
     for name in plan.members if method == BLEND else [method]:
-        used = _used_columns(name, layout, plan)
+        used = _used_columns(name, layout, columns.shape[1], plan)
         fold_trees: list[Trees] = []
         if name == "extra_trees" and plan.has_forest:
             fold_trees, by_member[name] = trees.cross_fit_forest(columns[:, used], centred, folds)
@@ -123,19 +129,26 @@ def fit_stack(
         members.append(Member(name, used, fold_trees))
 
     predictions = np.column_stack([by_member[member.name] for member in members])
-    weights = _blend_weights(predictions[~is_test], centred[~is_test]) if method == BLEND else np.ones(1)
-    intercept = float(np.mean((centred - predictions @ weights)[~is_test]))
-    stack = Stack(float(targets.mean()), first_level, members, weights, intercept)
-    return stack, Predictions(predictions @ weights + intercept, columns, folds), by_member
+    groups = is_new_shop(encoding, columns).astype(int)
+    weights, intercepts = _blend_by_group(predictions[~is_test], centred[~is_test], groups[~is_test])
+    stack = Stack(float(targets.mean()), first_level, neighbors, members, weights, intercepts)
+    blended = np.sum(predictions * weights[groups], axis=1) + intercepts[groups]
+    return stack, Predictions(blended, columns, folds), by_member
 
 
-def _used_columns(member: str, layout: ColumnLayout, plan: ListingPlan) -> Integers:
+def _nearby(neighbors: Neighbors | None, features: Features, folds: Integers) -> Floats:
+    return neighbors.columns(features, folds) if neighbors else np.zeros((len(features), 0), np.float32)
+
+
+def _used_columns(member: str, layout: ColumnLayout, column_count: int, plan: ListingPlan) -> Integers:
     if member == "ridge":
         return layout.ridge
     is_forest = member == "extra_trees" and plan.has_forest
     categorical = [layout.target_means, layout.level_counts] if is_forest else [layout.codes]
     ridge = [layout.ridge] if member == "extra_trees" or plan.boosts_on_ridge else []
-    return np.concatenate([*categorical, layout.numbers, layout.ridge_by_text, *ridge])
+    return np.concatenate(
+        [*categorical, layout.numbers, layout.ridge_parts, *ridge, np.arange(layout.ridge[0] + 1, column_count)]
+    )
 
 
 def _boosting_parameters(member: str, plan: ListingPlan, huber: dict[str, Any]) -> dict[str, Any]:
@@ -146,10 +159,25 @@ def _boosting_parameters(member: str, plan: ListingPlan, huber: dict[str, Any]) 
     return common | huber | {"num_leaves": plan.leaves, "min_data_in_leaf": 10, "learning_rate": plan.learning_rate}
 
 
-def _blend_weights(predictions: Floats, targets: Floats) -> Floats:
-    """Non-negative least squares, regularised toward equal weights."""
+def _blend_by_group(predictions: Floats, targets: Floats, groups: Integers) -> tuple[Floats, Floats]:
+    """The ridge knows a shop's own level best, and the trees do best without it, so each group has its own blend."""
+    count, weights, intercepts = predictions.shape[1], [], []
+    overall = _blend_weights(predictions, targets, np.full(count, 1 / count))
+    offset = np.mean(targets - predictions @ overall)
+    for is_member in (groups == 0, groups == 1):
+        own, actual = predictions[is_member], targets[is_member]
+        weights.append(_blend_weights(own, actual, overall) if 1 < len(own) < len(targets) else overall)
+        intercepts.append(
+            (np.sum(actual - own @ weights[-1]) + BLEND_PRIOR_ROWS * offset) / (len(own) + BLEND_PRIOR_ROWS)
+        )
+    return np.array(weights), np.array(intercepts)
+
+
+def _blend_weights(predictions: Floats, targets: Floats, prior: Floats) -> Floats:
+    """Non-negative least squares, regularised toward the prior weights."""
     from scipy.optimize import nnls
 
-    count, strength = predictions.shape[1], np.sqrt(BLEND_PRIOR_ROWS * np.var(targets - predictions.mean(axis=1)))
-    design = np.vstack([predictions, strength * np.eye(count)])
-    return nnls(design, np.append(targets, np.full(count, strength / count)))[0]
+    if len(prior) == 1:
+        return prior
+    strength = np.sqrt(BLEND_PRIOR_ROWS * np.var(targets - predictions.mean(axis=1)))
+    return nnls(np.vstack([predictions, strength * np.eye(len(prior))]), np.append(targets, strength * prior))[0]

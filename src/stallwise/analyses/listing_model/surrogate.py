@@ -1,9 +1,10 @@
 """A global surrogate: an additive model, in terms that a seller can read, that is fitted to imitate the predictions.
 
-It has whole words, levels and numbers. It lacks word pairs, character n-grams and the counts of capitals and
+It has whole words and the attributes. It lacks word pairs, character n-grams and the counts of capitals and
 punctuation, so whatever goes with those is put down to what it has.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,9 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.listing_model.features import KNOTS, TEXTS, Encoding, Features, TextFeatures, splines
-from stallwise.analyses.listing_model.levels import SHOP, level_index
+from stallwise.analyses.listing_model.levels import SHOP
+from stallwise.analyses.listing_model.phrases import ITEM_COUNT
+from stallwise.analyses.listing_model.places import PLACE
 from stallwise.numerics.arrays import Floats, Integers, positions, scale_columns, unit_rows
 from stallwise.numerics.factored import Block, Factored
 from stallwise.numerics.lookup import index_of
@@ -45,6 +48,13 @@ class Surrogate:
     # Each text's and column's mean absolute effect, and the words with the largest effects either way.
     overall: pa.Table
 
+    def term_effects(self, encoding: Encoding, features: Features, attribute: str) -> sp.csr_matrix:
+        """Listings by the words or items of one of the encoding's `phrases`."""
+        before = list(encoding.phrases.values())[: list(encoding.phrases).index(attribute)]
+        start = len(TEXTS) * len(self.words) + sum(len(each.terms) for each in before)
+        tfidf = features.phrases[attribute].tfidf
+        return scale_columns(tfidf, self.coefficients[start : start + tfidf.shape[1]])
+
     def effects(self, encoding: Encoding, features: Features) -> tuple[list[sp.csr_matrix], Floats]:
         """Listings by words for each text, and listings by `column_names` against the average listing."""
         design = _design(self.words, encoding, features, [_words_of(text) for text in features.texts])
@@ -61,9 +71,22 @@ def shown_numbers(encoding: Encoding) -> list[int]:
 
 
 def column_names(encoding: Encoding) -> list[str]:
-    names = [encoding.categorical_names[at] for at in shown_categoricals(encoding)]
-    names += [encoding.number_names[at] for at in shown_numbers(encoding)]
-    return [name.removeprefix("attribute:") for name in names]
+    """The drivers other than words, of which the first are `shown_categoricals`."""
+    names = [encoding.categorical_names[at] for at in shown_categoricals(encoding)] + _feature_names(encoding)
+    return list(dict.fromkeys(driver_of(encoding, name) for name in names))
+
+
+def driver_of(encoding: Encoding, feature: str) -> str:
+    """All that is read out of one attribute counts toward it."""
+    if encoding.places and feature in encoding.places.names:
+        return PLACE
+    return "category" if feature in CATEGORY_PARTS else feature.removeprefix("attribute:").removesuffix(ITEM_COUNT)
+
+
+def _feature_names(encoding: Encoding) -> list[str]:
+    """Those that have an effect of their own, in the order of the design."""
+    numbers = [encoding.number_names[at] for at in shown_numbers(encoding)]
+    return [*encoding.phrases, *[PLACE] * bool(encoding.places), *encoding.categorical_names, *numbers]
 
 
 def fit_surrogate(
@@ -71,7 +94,7 @@ def fit_surrogate(
 ) -> Surrogate:
     texts = [_words_of(text) for text in features.texts]
     words = _learn_words(texts, encoding, len(features))
-    design = _design(words, encoding, features, texts)
+    design = _design(words, encoding, features, texts, _without_rare_columns)
     coefficients = solve_ridges(design, predictions, np.ones((len(predictions), 1)), penalty, tolerance).ravel()
     by_word, by_column = _effects(design, coefficients, encoding, features)
 
@@ -123,33 +146,41 @@ def _level_words(words: pa.Table, encoding: Encoding) -> sp.csr_matrix:
 
 
 def _design(
-    words: pa.Table, encoding: Encoding, features: Features, texts: list[tuple[pa.Array, sp.csr_matrix]]
+    words: pa.Table,
+    encoding: Encoding,
+    features: Features,
+    texts: list[tuple[pa.Array, sp.csr_matrix]],
+    pruned: Callable[[Block], Block] = lambda block: block,
 ) -> Factored:
     rows = (
         unit_rows(scale_columns(_in_vocabulary(words, *text), words[name].to_numpy()))
         for name, text in zip(TEXTS, texts, strict=True)
     )
-    is_common = level_index(encoding.levels).sizes[:-1] >= MIN_LISTINGS
-    levels = scale_columns(features.one_hot.left, is_common.astype(np.float32))
     shown = shown_numbers(encoding)
     curves = splines(encoding.filled(features.numbers)[:, shown], encoding.knots[shown])
-    return Factored([*map(Block, rows), Block(levels), curves])
+    return Factored([*map(Block, rows), *map(pruned, [*features.attribute_blocks(), features.one_hot]), curves])
+
+
+def _without_rare_columns(block: Block) -> Block:
+    return Block(scale_columns(block.left, (block.left.getnnz(axis=0) >= MIN_LISTINGS).astype(np.float32)))
 
 
 def _effects(
     design: Factored, coefficients: Floats, encoding: Encoding, features: Features
 ) -> tuple[list[sp.csr_matrix], Floats]:
-    *of_texts, of_levels, of_splines = (coefficients[columns] for columns in design.columns)
-    by_word = [scale_columns(block.left, part) for block, part in zip(design.blocks, of_texts, strict=False)]
-
-    by_level, names = np.append(of_levels, 0)[features.levels], encoding.categorical_names
-    for part in (name for name in CATEGORY_PARTS if name in names):
-        by_level[:, names.index("category")] += by_level[:, names.index(part)]
+    *of_blocks, of_levels, of_splines = (coefficients[columns] for columns in design.columns)
+    pairs = list(zip(design.blocks, of_blocks, strict=False))
+    by_word = [scale_columns(block.left, part) for block, part in pairs[: len(TEXTS)]]
+    by_attribute = [block.times(part) for block, part in pairs[len(TEXTS) :]]
+    by_level = np.append(of_levels, 0)[features.levels]
 
     curves, width = design.blocks[-1], len(KNOTS) + 1
     assert curves.right is not None
     heights = curves.right @ of_splines
     knots = np.arange(len(heights))
     by_number = sp.csr_matrix((heights, (knots, knots // width)), (len(knots), len(knots) // width)).toarray()
-    by_column = np.column_stack([by_level[:, shown_categoricals(encoding)], curves.left @ by_number])
-    return by_word, by_column.astype(np.float32)
+    by_feature = np.column_stack([*by_attribute, by_level, curves.left @ by_number])
+
+    names = column_names(encoding)
+    columns = [names.index(driver_of(encoding, name)) for name in _feature_names(encoding)]
+    return by_word, (by_feature @ sp.eye(len(names), format="csr")[columns]).astype(np.float32)

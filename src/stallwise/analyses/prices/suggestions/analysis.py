@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from stallwise.analyses.listing_model.analysis import MIN_TEST_ROWS, CrossFit, ListingAnalysis, cross_fit
 from stallwise.analyses.listing_model.features import learn_features
+from stallwise.analyses.listing_model.first_level import is_new_shop
 from stallwise.analyses.listing_model.levels import SHOP
 from stallwise.analyses.listing_model.plan import ListingPlan
 from stallwise.analyses.prices.suggestions import intervals
 from stallwise.analyses.prices.suggestions.familiarity import learn_familiar_words
 from stallwise.analyses.prices.suggestions.market import fit_market
-from stallwise.analyses.prices.suggestions.model import PriceModel, is_new_shop, listed_days
+from stallwise.analyses.prices.suggestions.model import PriceModel, listed_days
 from stallwise.analyses.prices.suggestions.trend import fit_trends
 from stallwise.numerics.arrays import Booleans, Floats, Integers
 from stallwise.runs.analysis import Comparison, Metrics
@@ -59,7 +60,7 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
         self.context.notes.sample(
             "each half's interval widths are learned", len(used), int(available.sum()), "listings"
         )
-        level_count, is_new = len(encoding.levels), is_new_shop(encoding, fit.out_of_fold)
+        level_count, is_new = len(encoding.levels), is_new_shop(encoding, fit.out_of_fold.tree_columns)
         scale_model, scales = intervals.fit_scales(
             fit.out_of_fold, features.levels, level_count, errors, plan.interval_rows
         )
@@ -87,7 +88,11 @@ class PriceSuggestions(ListingAnalysis[PriceModel]):
 
     def _interval_metrics(self, rows: pa.Table, fit: CrossFit, errors: Floats, scales: Floats) -> Metrics:
         """Of intervals that are calibrated without the test rows."""
-        is_test, is_new, levels = self.is_test(rows), is_new_shop(fit.encoding, fit.out_of_fold), fit.features.levels
+        is_test, is_new, levels = (
+            self.is_test(rows),
+            is_new_shop(fit.encoding, fit.out_of_fold.tree_columns),
+            fit.features.levels,
+        )
         is_used = ~is_test & rows["is_first_copy"].to_numpy()
         factors, calibration = _calibrated(errors / scales, levels, len(fit.encoding.levels), is_new, is_used)
         low, high = calibration.margins(scales * factors[levels].prod(axis=1), is_new, MEASURED_LEVEL)

@@ -54,6 +54,7 @@ def fit_market(
         plan,
         fold_count=5,
         members=("ridge", "lightgbm"),
+        has_neighbors=False,
         boosts_on_ridge=True,
         ridge_tolerance=2 * plan.ridge_tolerance,
     )

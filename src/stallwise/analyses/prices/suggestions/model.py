@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from stallwise.analyses.listing_model.features import Encoding, Features
-from stallwise.analyses.listing_model.first_level import ColumnLayout
-from stallwise.analyses.listing_model.levels import SHOP
+from stallwise.analyses.listing_model.features import Features
+from stallwise.analyses.listing_model.first_level import is_new_shop, seen_listings
 from stallwise.analyses.listing_model.model import Columns, ListingModel
 from stallwise.analyses.listing_model.stack import NO_FOLD, Predictions
 from stallwise.analyses.prices.suggestions.familiarity import FamiliarWords
 from stallwise.analyses.prices.suggestions.intervals import Calibration, ScaleModel, conformal_ends
 from stallwise.analyses.prices.suggestions.market import Market
 from stallwise.analyses.prices.suggestions.trend import Trend
-from stallwise.numerics.arrays import Booleans, Floats
+from stallwise.numerics.arrays import Floats
 
 # A price is judged only against this many other listings of its category, and with at most this share of unknown words.
 MIN_COMPARABLES, MAX_UNFAMILIAR_SHARE = 5, 1 / 3
@@ -41,13 +40,13 @@ class PriceModel(ListingModel):
             market, market_scales = self.market.predict(self.encoding, listings, features)
             mean = self.market.stack.mean_target
         unfamiliar = self.familiar_words.unfamiliar_shares(features.title_words, market.folds)
-        comparables = seen_listings(self.encoding, market, "category", default=np.inf)
+        comparables = seen_listings(self.encoding, market.tree_columns, "category", default=np.inf)
         days = listed_days(listings)
         # A new listing without a date, such as a draft, is listed today.
         days = np.where(np.isnan(days) & (predictions.folds == NO_FOLD), self.today, days)
         return super().results(listings, features, predictions) | {
             "scale": scales,
-            "is_new_shop": is_new_shop(self.encoding, predictions),
+            "is_new_shop": is_new_shop(self.encoding, predictions.tree_columns),
             "trend_when_listed": self.trend.at(days),
             "trend_now": self.trend.at(np.fmax(days, self.today)),
             "market_prediction": mean + market.centred,
@@ -80,15 +79,3 @@ class PriceModel(ListingModel):
 
 def listed_days(listings: pa.Table) -> Floats:
     return listings["listed_day"].to_numpy().astype(float)
-
-
-def is_new_shop(encoding: Encoding, predictions: Predictions) -> Booleans:
-    return seen_listings(encoding, predictions, SHOP, default=0) == 0
-
-
-def seen_listings(encoding: Encoding, predictions: Predictions, feature: str, default: float) -> Floats:
-    """How many listings with the same level of a categorical feature the fit that gave each prediction saw."""
-    if feature not in encoding.categorical_names:
-        return np.full(len(predictions.folds), default)
-    column = ColumnLayout.of(encoding).level_counts[encoding.categorical_names.index(feature)]
-    return predictions.tree_columns[:, column]
