@@ -310,6 +310,10 @@ models:
         data_type: integer
         description: With `sold_at`, a deal is a sale within this many days of `listed_at`.
         config: {meta: {analysis: deals, default: 30, min: 1, max: 36500}}
+      - name: deal_meaning
+        data_type: varchar
+        description: With `deal_outcome`, the words that end the report's sentence "A deal is ...".
+        config: {meta: {analysis: deals, is_operational: true, default: what the column deal_outcome records}}
       - name: deals_method
         data_type: varchar
         description: Pins the method for deals; `none` switches the analysis off.

@@ -1,6 +1,7 @@
 description: Avito Demand Prediction Challenge (Kaggle).
 
 settings:
+  deal_meaning: a sale, as far as Avito's own estimate of its probability tells
   currency: RUB
   price_attributes: &attributes [region, city, param_1, param_2, param_3, user_type, image_top_1, item_seq_number]
   deal_attributes: *attributes

@@ -3,6 +3,7 @@ description: >-
   in the last twelve months.
 
 settings:
+  deal_meaning: at least one review in the last twelve months
   price_attributes: &attributes
     - room_type
     - property_type

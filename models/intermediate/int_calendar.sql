@@ -7,13 +7,7 @@ times as (
 ),
 
 days as (
-    select
-        ({{ local_time('times.utc_time', 'settings.time_zone') }})::date as day,
-        count(*) as date_count
-    from times
-    cross join settings
-    where isfinite(times.utc_time)
-    group by all
+    {{ count_by_day('times', 'settings') }}
 ),
 
 span as (

@@ -1,0 +1,12 @@
+from typing import Any
+
+from stallwise.analyses.deals.typical_curve import TypicalCurve
+from stallwise.runtime.database import Session
+from stallwise.warehouse.nodes import Scores, open_context, score
+
+
+def model(dbt: Any, session: Session) -> Scores:
+    settings = dbt.ref("stallwise", "build_settings")
+    run = dbt.ref("stallwise", "fit_deals")
+    context = open_context(session, settings)
+    return score(dbt.this, run, TypicalCurve(context))
