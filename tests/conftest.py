@@ -19,8 +19,10 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"project", "demo", "small", "planted"} & set(item.fixturenames):
+        if {"project", "demo", "small", "planted", "singapore"} & set(item.fixturenames):
             item.add_marker(pytest.mark.dbt)
+        if "singapore" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -85,3 +87,13 @@ def real_data():
     if not os.environ.get("STALLWISE_REAL_DATA"):
         pytest.skip("STALLWISE_REAL_DATA is not set")
     return Path(os.environ["STALLWISE_REAL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def singapore(tmp_path_factory, real_data):
+    """Inside Airbnb's Singapore, with every analysis that it allows."""
+
+    def build(project):
+        return project.build(data_dir=real_data / "data/inside_airbnb", preset="inside_airbnb", text_encoder="none")
+
+    return shared(tmp_path_factory, "singapore", build)

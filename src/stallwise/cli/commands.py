@@ -1,6 +1,7 @@
 """The arguments of each command."""
 
 import argparse
+import math
 import sys
 from dataclasses import fields
 from pathlib import Path
@@ -14,6 +15,9 @@ from stallwise.inputs.proposals import propose_settings
 from stallwise.market.files import FILE as PUBLISHED_FILE
 from stallwise.runtime.errors import UserError
 from stallwise.warehouse.dbt_process import warehouse_path
+
+# Mail adds a third to an attachment, and most servers take 20 MB.
+REPORT_MB = 12
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -53,6 +57,13 @@ def main(arguments: list[str] | None = None) -> None:
     report = commands.add_parser("report", help=summary, description=summary)
     report.add_argument("--output", type=Path, default=Path("report.html"), metavar="FILE", help="default: report.html")
     report.add_argument("--published", type=Path, metavar="FILE", help="default: published.duckdb beside the warehouse")
+    report.add_argument("--title", help="the marketplace's name (default: that of the data set)")
+    readers = report.add_mutually_exclusive_group()
+    readers.add_argument("--shop", metavar="ID", help="one shop's complete report, with no other shop's figures")
+    readers.add_argument("--users", action="store_true", help="adds users' ids, histories and recommendations")
+    report.add_argument(
+        "--max-mb", type=float, metavar="N", help=f"the file's largest size (default: {REPORT_MB}, or any with --shop)"
+    )
     report.set_defaults(run=_report, parser=report)
 
     summary = "what to charge for a draft listing and whether it will sell, from the last good build"
@@ -91,10 +102,16 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
+    from stallwise.report.marts import Audience
     from stallwise.report.page import write_report
 
-    write_report(options.published or warehouse_path().with_name(PUBLISHED_FILE), options.output)
-    print(f"Wrote {options.output}.")
+    megabytes = options.max_mb
+    if megabytes is None:
+        megabytes = REPORT_MB if options.shop is None else math.inf
+    published = options.published or warehouse_path().with_name(PUBLISHED_FILE)
+    audience = Audience(options.shop, options.users)
+    note = write_report(published, options.output, audience, megabytes * 1e6, options.title)
+    print(f"Wrote {options.output} ({options.output.stat().st_size / 1e6:.1f} MB). {note}")
 
 
 def _quote(options: argparse.Namespace) -> None:

@@ -1,133 +1,115 @@
-"""The sections, each with its finding and its held-out score, put into the template."""
+"""The sections, the rows and the scripts, put into the template."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import base64
+import hashlib
+import math
+from dataclasses import asdict, replace
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 import jinja2
 
-from stallwise.report.blocks import PALETTE, Content
-from stallwise.report.marts import Marts
-from stallwise.report.sections import (
-    deals,
-    overview,
-    prices,
-    ratings,
-    recommendations,
-    shops,
-    similar_listings,
-    toxicity,
-)
+from stallwise.report.blocks import Widget
+from stallwise.report.charts import PALETTE
+from stallwise.report.marts import Audience, Marts
+from stallwise.report.overview import contents_note, overview
+from stallwise.report.packing import compressed, compressed_json
+from stallwise.report.records.embedding import create_macros, embedded_rows
+from stallwise.report.sections.contents import Section, filled_sections
 from stallwise.runtime.errors import UserError
 
-METRICS = {
-    "rmse": "Typical error (RMSE)",
-    "rmse_log": "Suggestions: typical error in ln(price)",
-    "rmse_log_price": "Categories: typical error in ln(price)",
-    "mse": "Regression: mean squared error",
-    "category_precision_5": "Neighbors in the same category",
-    "mean_auc": "Toxic ranked above harmless (AUC)",
-    "ndcg_10": "Ranking quality (NDCG@10)",
-    "buyer_correlation": "Correlation of buyers with neighbors'",
-}
+ASSETS = resources.files("stallwise.report") / "assets"
+# In the order in which they are joined, in one block that keeps their names to themselves.
+SCRIPTS = (
+    "dom", "data", "formats", "address", "cells", "csv", "lists", "search", "picker", "charts", "what_if",
+    "posterior", "comparison", "map", "panels", "listing_panel", "shop_panel", "user_panel", "main",
+)  # fmt: skip
+STYLES = ("page", "tables", "controls", "panels")
+# Bytes kept free for the note on what the file holds, and for the rows' counts.
+RESERVE = 5000
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str
-    content: Callable[[Marts], Content]
-    # It has something to show if any of these has rows.
-    tables: tuple[str, ...]
-    needs: str = ""
-
-
-SECTIONS = (
-    Section("overview", overview.content, ("model_runs",), "a build"),
-    Section(
-        "ratings", ratings.content, ("listing_ratings", "shop_ratings"), "a ratings input with single votes or tallies"
-    ),
-    Section(
-        "prices",
-        prices.content,
-        ("price_suggestions", "category_prices", "price_regression_terms"),
-        "listings with prices",
-    ),
-    Section(
-        "deals", deals.content, ("deal_probabilities",), "listings with deal_outcome, or with listed_at and sold_at"
-    ),
-    Section(
-        "similar_listings", similar_listings.content, ("similar_listings",), "listings with titles or descriptions"
-    ),
-    Section(
-        "toxicity",
-        toxicity.content,
-        ("comment_toxicity",),
-        "a comments input with labels, or toxicity_method: pretrained",
-    ),
-    Section(
-        "recommendations",
-        recommendations.content,
-        ("recommendations",),
-        "ratings or purchases with a user_id and a listing_id",
-    ),
-    Section("shops", shops.content, ("shop_segments",), "purchases with a user_id and a shop"),
-)
-
-
-def write_report(published: Path, output: Path) -> None:
+def write_report(published: Path, output: Path, audience: Audience, max_bytes: float, title: str | None) -> str:
+    """Returns a note on what the file holds."""
     if not published.is_file():
         raise UserError(f"there is no {published}. A `dbt build` that passes writes it")
     if output.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{output} must end in .html")
     try:
-        with duckdb.connect(published, read_only=True) as session:
-            marts = Marts(session)
-            sections = [_filled(section, marts) for section in SECTIONS]
-            latest = marts.one("select max_by(dataset, run_id) as dataset, max(run_at) as run_at from model_runs")
-    except (duckdb.IOException, duckdb.CatalogException) as error:
-        raise UserError(f"{published} cannot be read as a published warehouse: {error}") from error
-    loader = jinja2.PackageLoader("stallwise.report", "assets")
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, finalize=lambda value: "" if value is None else value
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": list}
-    plotly = (resources.files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    # A data set's name is often its folder, whose full path is no business of the report's readers.
-    name = Path(latest["dataset"] or "marketplace").name
-    page = templates.get_template("page.html").render(
-        sections=sections, plotly=plotly, palette=PALETTE, name=name, **latest
-    )
-    output.write_text(page, encoding="utf-8")
+        with TemporaryDirectory() as scratch, duckdb.connect(config={"temp_directory": scratch}) as session:
+            page, note = _page(Marts(session, published, audience), max_bytes, title)
+    except (duckdb.IOException, duckdb.CatalogException, duckdb.BinderException) as error:
+        raise UserError(
+            f"{published} cannot be read as what this release publishes. Run `dbt build` again. The cause: {error}"
+        ) from error
+    output.write_bytes(page)
+    return note
 
 
-def _filled(section: Section, marts: Marts) -> dict[str, Any]:
-    named = {"id": section.name, "title": section.name.replace("_", " ").capitalize()}
-    if not any(map(marts.has, section.tables)):
-        query = (
-            "select reason from model_runs where is_latest and analysis = ? and model_run_id is null order by "
-            "part nulls first"
-        )
-        reasons = [row["reason"] for row in marts.rows(query, section.name)]
-        return named | {
-            "reason": reasons[0] if reasons else "its tables were not built, or have no rows",
-            "needs": section.needs,
-        }
-    finding, blocks = section.content(marts)
-    scores = marts.rows(
-        """
-        select metric, max(value) filter (is_chosen) as value, max(value) filter (is_baseline) as baseline,
-            max(replace(method, '_', ' ')) filter (is_baseline) as baseline_name, bool_or(higher_is_better) as
-                higher_is_better
-        from model_metrics where analysis = ? and is_primary group by metric order by metric = 'rmse_log' desc, metric
-            desc
-        """,
-        section.name,
-    )
-    return named | {
-        "finding": finding,
-        "blocks": blocks,
-        "scores": [row | {"name": METRICS[row["metric"]]} for row in scores],
+def _page(marts: Marts, max_bytes: float, title: str | None) -> tuple[bytes, str]:
+    create_macros(marts)
+    sections = _with_ids(filled_sections(marts))
+    actions = [action for section in sections for action in section.content.actions if action.count]
+    widgets = [block for section in sections for block in section.content.blocks if isinstance(block, Widget)]
+    script = "\n".join(['"use strict"; {', *(_asset(f"scripts/{name}.js") for name in SCRIPTS), "}"])
+    plotly = (resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    parts = {
+        "overview": overview(marts, actions, title),
+        "sections": sections,
+        "style": "".join(_asset(f"styles/{name}.css") for name in STYLES),
+        "script": script,
+        "plotly": compressed(plotly),
+        # No other script may run.
+        "script_hashes": [
+            base64.b64encode(hashlib.sha256(code).digest()).decode() for code in (script.encode(), plotly)
+        ],
+        "settings": compressed_json(_settings(marts) | {"widgets": {each.id: each.options for each in widgets}}),
     }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("stallwise.report", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: "" if value is None else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    template = templates.get_template("page.html")
+    least = len(template.render(parts, rows={}, contents="").encode()) + RESERVE
+    if not least <= max_bytes:
+        raise UserError(f"--max-mb is too small: the report takes {math.ceil(least / 1e5) / 10} MB without any rows")
+    packs = embedded_rows(marts, [each.source for each in widgets if each.source], actions, max_bytes - least)
+    note, rows = contents_note(packs, marts.audience), {name: packed.embedded() for name, packed in packs.items()}
+    return template.render(parts, rows=rows, contents=note).encode(), note
+
+
+def _with_ids(sections: list[Section]) -> list[Section]:
+    for section in sections:
+        blocks = section.content.blocks
+        blocks[:] = [replace(block, id=block.id or f"{section.id}_{at}") for at, block in enumerate(blocks)]
+    return sections
+
+
+def _settings(marts: Marts) -> dict[str, Any]:
+    """What the scripts need besides rows."""
+    return {
+        "money": asdict(marts.money),
+        "palette": PALETTE,
+        "intervalName": marts.interval_name,
+        "dealMeaning": marts.summary["deal_meaning"],
+        "shopId": marts.audience.shop_id,
+        "seesUsers": marts.audience.sees_users,
+        "ratedCounts": marts.one("from rated_counts"),
+        "recentDays": marts.one("select min(recent_from) as first, max(recent_to) as last from shop_trends"),
+        "scale": marts.one("""
+            select min(scale_min) as low, max(scale_max) as high
+            from ((from listing_ratings limit 1) union all by name (from shop_ratings limit 1))
+        """),
+    }
+
+
+def _asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")

@@ -1,1 +1,1 @@
-"""One module for each section. Each gives its finding in words, and its blocks."""
+"""One module for each section. Each gives its findings in words, its blocks, and what to act on."""

@@ -1,91 +1,84 @@
 import numpy as np
 
-from stallwise.analyses.ratings.posterior import probability_below
-from stallwise.report.blocks import GREY, ORANGE, TEAL, Chart, Content, line, plain, sampled, short
+from stallwise.report import charts
+from stallwise.report.blocks import Block, Column, Content, Widget, paged_list
 from stallwise.report.marts import Marts, Row
+from stallwise.report.packing import source
+from stallwise.report.wording import counted, short
 
-MAX_POINTS, GRID = 2000, 60
+MOST_DOTS = 2000
+# By what is rated: where its names are, the name, and the other columns that its cell shows.
+NAMES = {"listing": ("listing_overview", "title", ", category"), "shop": ("shop_scorecards", "shop_name", "")}
 
 
 def content(marts: Marts) -> Content:
-    level = "listing" if marts.has("listing_ratings") else "shop"
-    rated = f"(select *, {level}_id as id from {level}_ratings)"
-    total = marts.one(f"select count(*) as n, min(mean_rating) as low, max(mean_rating) as high from {rated}")
-    best = marts.one(f"from {rated} order by rank limit 1")
-    by_mean = marts.one(f"from {rated} order by mean_rating desc, rating_count, id limit 1")
-    points = marts.columns(f"select * exclude (posterior_votes) from {rated} order by hash(id) limit {MAX_POINTS}")
-    compared = [best, by_mean, *marts.rows(f"from {rated} order by rating_count desc, id limit 8")]
-    compared = list(
-        {row["id"]: row for row in compared + marts.rows(f"from {rated} order by hash(id) limit 15")}.values()
-    )
-    ids = points["id"] + [row["id"] for row in compared]
-    names = marts.titles(ids) if level == "listing" else {key: key for key in ids}
-
-    finding = f"The best rated {level} is “{short(names[best['id']])}”, with {_votes(best)}."
-    if by_mean["rank"] > 1:
-        finding += (
-            f" By the plain mean, one with {_votes(by_mean)} would lead; adjusted, it is number {by_mean['rank']:,}."
-        )
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": points["mean_rating"],
-        "y": np.round(points["adjusted_rating"], 3).tolist(),
-        "marker": {
-            "size": (4 + 2 * np.log(points["rating_count"])).clip(max=14).round(1).tolist(),
-            "color": TEAL,
-            "opacity": 0.35,
-        },
-        "hovertext": plain(
-            f"{short(names[key], 40)} ({count:,})"
-            for key, count in zip(points["id"], points["rating_count"], strict=True)
-        ),
-        "hovertemplate": "%{hovertext}<br>mean %{x:.2f}, adjusted %{y:.2f}<extra></extra>",
-    }
-    ends = [total["low"], total["high"]]
-    note = (
-        f"Larger dots have more votes, and stay nearer the line. {sampled(len(points['id']), total['n'], level + 's')}"
-    )
-    scatter = Chart(
-        "Raw against adjusted",
-        [line("", ends, ends, GREY, dash="dot", hoverinfo="skip"), dots],
-        "Mean rating",
-        "Adjusted rating",
-        note,
-        {"showlegend": False},
-        380,
-    )
-    options = [(str(at), f"{short(names[row['id']], 40)} ({_votes(row)})") for at, row in enumerate(compared)]
-    curves = [_density(row) for row in compared]
-    traces = [
-        line(names[row["id"]], *curve, color, meta=[picker, str(at)], fill="tozeroy", hoverinfo="skip")
-        for picker, color in (("First", TEAL), ("Second", ORANGE))
-        for at, (row, curve) in enumerate(zip(compared, curves, strict=True))
+    things = [thing for thing in NAMES if marts.has(f"{thing}_ratings")]
+    thing, (names, name, _) = things[0], NAMES[things[0]]
+    rated = f"select ratings.*, {thing}_id as id from {thing}_ratings as ratings"
+    best = marts.one(f"{rated} order by rank, id limit 1")
+    by_mean = marts.one(f"{rated} order by mean_rating desc, rating_count desc, id limit 1")
+    best_name = marts.one(f"select {name} as name from {names} where {thing}_id = ?", best["id"])["name"]
+    findings = [
+        "The adjusted rating allows for how few votes there are: the true mean is above it with a chance of 95%.",
+        f"The top {thing}{f', “{short(best_name)}”,' if best_name else ''} has {_votes(best)}.",
     ]
-    note = (
-        "Where each true mean rating may lie: the fewer the votes, the wider. "
-        f"{sampled(len(compared), total['n'], level + 's')}"
-    )
-    pickers = {"First": options, "Second": options[1:] + options[:1]}
-    layout = {"yaxis": {"showticklabels": False}}
-    return finding, [
-        scatter,
-        Chart(f"Two {level}s side by side", traces, "True mean rating", "", note, layout, 290, pickers=pickers),
-    ]
+    if by_mean["rank"] > best["rank"] and marts.audience.shop_id is None:
+        findings.append(f"One with {_votes(by_mean)} has rank {by_mean['rank']:,}.")
+    compared = [each for each in things if marts.count(f"{each}_ratings") > 1]
+    blocks: list[Block] = [_comparison(marts, each) for each in compared]
+    blocks += [_ranking(marts, each) for each in things if each == "listing" or marts.audience.shop_id is None]
+    return Content(findings, blocks, diagnostics=[_adjustment(marts, thing)] * (marts.audience.shop_id is None))
 
 
 def _votes(row: Row) -> str:
-    return f"{row['mean_rating']:.2f} from {row['rating_count']:,} vote{'s' * (row['rating_count'] != 1)}"
+    return f"a mean of {row['mean_rating']:.2f} from {counted(row['rating_count'], 'vote')}"
 
 
-def _density(row: Row) -> tuple[list[float], list[float]]:
-    alphas, stars = (
-        np.array([row["posterior_votes"]]),
-        np.linspace(row["scale_min"], row["scale_max"], len(row["posterior_votes"])),
+def _comparison(marts: Marts, thing: str) -> Block:
+    note = "The curves show where each true mean rating may lie: the fewer the votes, the wider."
+    options = {"thing": thing}
+    return Widget(
+        script="comparison", options=options, id=f"compare_{thing}s", title=f"Which {thing} is better?", note=note
     )
-    middle = row["expected_rating"]
-    spread = np.sqrt(np.average((stars - middle) ** 2, weights=alphas[0]) / (alphas.sum() + 1))
-    margin = 1e-3 * spread
-    x = np.linspace(max(middle - 5 * spread, stars[0] + margin), min(middle + 5 * spread, stars[-1] - margin), GRID)
-    below = probability_below(np.repeat(alphas, len(x), axis=0), stars, x)
-    return ((x[1:] + x[:-1]) / 2).round(5).tolist(), np.maximum(np.diff(below) / np.diff(x), 0).round(4).tolist()
+
+
+def _ranking(marts: Marts, thing: str) -> Block:
+    names, name, more = NAMES[thing]
+    query = f"""
+        select {thing}_id, {name}{more}, rank, rating_count,
+            round(mean_rating, 4) as mean_rating, round(adjusted_rating, 4) as adjusted_rating
+        from {thing}_ratings left join (select {thing}_id, {name}{more} from {names}) using ({thing}_id)
+        order by rank, {thing}_id
+    """
+    columns = [
+        Column("Listing", "listing") if thing == "listing" else Column("Shop", "shop"),
+        Column("Rank", "count", "rank"),
+        Column("Votes", "count", "rating_count"),
+        Column("Mean", "decimal", "mean_rating"),
+        Column("Adjusted", "decimal", "adjusted_rating"),
+    ]
+    rows = source(marts, f"rated_{thing}s", query, weight=0.3)
+    return paged_list(rows, columns, thing, "rank", title=f"{thing.capitalize()}s by rating")
+
+
+def _adjustment(marts: Marts, thing: str) -> Block:
+    points = marts.columns(f"""
+        select rating_count, round(mean_rating, 3) as mean, round(adjusted_rating, 3) as adjusted
+        from {thing}_ratings order by hash({thing}_id) limit {MOST_DOTS}
+    """)
+    sizes = (4 + 2 * np.log(points["rating_count"])).clip(max=14).round(1).tolist()
+    dots: charts.Trace = {
+        "mode": "markers",
+        "marker": {"size": sizes, "color": charts.TEAL, "opacity": 0.35},
+        "customdata": points["rating_count"],
+        "hovertemplate": "Votes: %{customdata:,}<br>mean %{x:.2f}, adjusted %{y:.2f}<extra></extra>",
+    }
+    ends, total = [min(points["mean"]), max(points["mean"])], marts.count(f"{thing}_ratings")
+    traces = [
+        charts.line("", ends, ends, charts.GREY, dash="dot", hoverinfo="skip"),
+        charts.line("", points["mean"], points["adjusted"], **dots),
+    ]
+    note = "Larger dots have more votes, and stay nearer the line."
+    note += f" This is a sample of {MOST_DOTS:,} of the {total:,} rated {thing}s." * (total > MOST_DOTS)
+    title = "Mean against adjusted rating"
+    return charts.chart(traces, "Mean rating", "Adjusted rating", {"showlegend": False}, title=title, note=note)

@@ -1,61 +1,51 @@
-from collections import defaultdict
+"""The listings, and what was done with their descriptions."""
 
-from stallwise.report import blocks as b
+from stallwise.report.blocks import Block, Column, Content, paged_list
 from stallwise.report.marts import Marts
+from stallwise.report.packing import source
+from stallwise.report.records import listings
+from stallwise.report.wording import counted, percent
 
-MAX_LISTINGS, NEIGHBORS = 25, 4
+FIGURES = (
+    Column("Shop", "shop"),
+    Column("On sale", "yes_no", "is_active"),
+    Column("Price", "money", "price"),
+    Column("Market price", "money", "market_price"),
+    Column("Chance of a deal", "chance", "deal_probability"),
+    Column("Adjusted rating", "decimal", "adjusted_rating"),
+    Column("Purchases", "count", "purchase_count"),
+)
 
 
-def content(marts: Marts) -> b.Content:
-    total = marts.one("select count(*) as n from similar_listings where rank = 1")["n"]
-    finding, has_sentences = f"{total:,} listings have a list of others like them.", marts.has("description_sentences")
-    # Listings that lost a sentence show the most.
-    cleaned = "listing_id in (select listing_id from description_sentences where is_removed) desc," * has_sentences
-    ids = marts.columns(
-        f"select listing_id from similar_listings where rank = 1 order by {cleaned} hash(listing_id) limit "
-        f"{MAX_LISTINGS}"
-    )["listing_id"]
-    pairs = marts.rows(
-        f"from similar_listings where rank <= {NEIGHBORS} and listing_id in (select unnest(?)) order by rank", ids
+def content(marts: Marts) -> Content:
+    rows = listings.figures(marts)
+    if not rows.total:
+        return Content()
+    findings = ["Open a listing for all that is known of it."]
+    if with_similar := marts.count("similar_listings where rank = 1"):
+        findings.append(f"{counted(with_similar, 'listing has', 'listings have')} a list of others like them.")
+    removed = marts.one(
+        "select sum(strlen(sentence) * is_removed::int) / sum(strlen(sentence)) as share from description_sentences"
     )
-    shown = ids + [pair["similar_listing_id"] for pair in pairs]
-    names, sentences = marts.titles(shown), defaultdict(list)
-    if has_sentences:
-        removed = marts.one(
-            "select sum(strlen(sentence) * is_removed::int) / sum(strlen(sentence)) as share from description_sentences"
+    if removed["share"]:
+        findings.append(
+            f"In comparing them, {percent(removed['share'])} of the text was ignored as policy or template."
         )
-        finding += (
-            f" Before they were compared, {removed['share']:.0%} of their text was removed as policy or template."
-        )
-        for row in marts.rows(
-            "from description_sentences where listing_id in (select unnest(?)) and position <= 14 order by position",
-            shown,
-        ):
-            sentences[row["listing_id"]].append(
-                (b.short(row["sentence"], 240), row["reason"] if row["is_removed"] else None)
-            )
+    columns = [Column("Listing", "listing"), *FIGURES[marts.audience.shop_id is not None :]]
+    block = paged_list(rows, columns, "listing", "-purchase_count", id="all_listings", title="All listings")
+    return Content(findings, [block], diagnostics=_topics(marts))
 
-    def passages(key: str) -> list[b.Table | b.Passages]:
-        entries = [(b.short(names[key], 100), "The picked listing", sentences[key])]
-        for pair in (pair for pair in pairs if pair["listing_id"] == key):
-            about = f"Similarity {pair['similarity']:.2f}" + f" · shares {b.short(pair['shared_words'])}" * bool(
-                pair["shared_words"]
-            )
-            entries.append(
-                (b.short(names[pair["similar_listing_id"]], 100), about, sentences[pair["similar_listing_id"]])
-            )
-        return [b.Passages(entries)]
 
-    note = f"Struck-out sentences were removed; point at one for the reason. {b.sampled(len(ids), total, 'listings')}"
-    blocks: list[b.Block] = [
-        b.Picker("A listing and its neighbors", "Listing", [(b.short(names[key]), passages(key)) for key in ids], note)
+def _topics(marts: Marts) -> list[Block]:
+    query = """
+        select words, sentence_count, is_policy, round(share_removed, 4) as share_removed from description_topics
+        order by is_policy desc, sentence_count desc, topic_id
+    """
+    columns = [
+        Column("Words", "text", "words"),
+        Column("Policy", "yes_no", "is_policy"),
+        Column("Sentences", "count", "sentence_count"),
+        Column("Removed", "share", "share_removed"),
     ]
-    if marts.has("description_topics"):
-        topics = marts.rows("from description_topics order by is_policy desc, sentence_count desc, topic_id")
-        rows = [
-            [b.short(topic["words"], 120), f"{topic['sentence_count']:,}", f"{topic['share_removed']:.0%}"]
-            for topic in topics[:12]
-        ]
-        note = f"Policy topics first, then the largest: {len(rows)} of {len(topics)}."
-        blocks.append(b.Table("Topics of sentences", ["Words", ">Sentences", ">Removed"], rows, note, is_wide=True))
-    return finding, blocks
+    rows = source(marts, "topics", query)
+    return [paged_list(rows, columns, "topic", title="Topics of the descriptions' sentences")] if rows.total else []
