@@ -1,7 +1,6 @@
 """Figures for single parts: `python benchmarks/parts.py [NAME ...]`, where a name is a function below."""
 
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -120,39 +119,8 @@ def kills(folder: Path) -> None:
     print(f"20 kills left {len(whole)} whole tables each time, and the next build passed: {contents() == whole}")
 
 
-def report(folder: Path) -> None:
-    """On the demo's published marts, with every listing's rows copied 375 times."""
-    timed_build(folder, {}, [])
-    with duckdb.connect(folder / "published.duckdb") as published:
-        for (table,) in published.sql(
-            "select table_name from duckdb_columns() where column_name = 'listing_id'"
-        ).fetchall():
-            if table not in ("sample_histories", "popular_listings", "moderation_queue"):
-                keys = [
-                    name
-                    for name in published.table(f"marts.{table}").columns
-                    if name.endswith(("listing_id", "user_id"))
-                ]
-                copied = ", ".join(f"{key} || '-' || n as {key}" for key in keys)
-                published.execute(
-                    f"insert into marts.{table} select old.* replace ({copied}) from marts.{table} as old, "
-                    "range(374) as r (n)"
-                )
-    started, page = time.monotonic(), folder / "report.html"
-    command = [
-        Path(sys.executable).with_name("stallwise"),
-        "report",
-        "--published",
-        folder / "published.duckdb",
-        "--output",
-        page,
-    ]
-    subprocess.run(list(map(str, command)), check=True)
-    print(f"{time.monotonic() - started:.1f} s, {page.stat().st_size / 1e6:.1f} MB")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (text_layer, priors, ratings, categories, false_alarms, kills, report)}
+    parts = {part.__name__: part for part in (text_layer, priors, ratings, categories, false_alarms, kills)}
     for name in sys.argv[1:] or parts:
         print(f"## {name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
