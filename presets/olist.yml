@@ -1,6 +1,7 @@
 description: Brazilian E-Commerce Public Dataset by Olist. A listing is one seller's offer of a product.
 
 settings:
+  currency: BRL
   price_attributes: [weight_g, length_cm, height_cm, width_cm, photo_count]
 
 sources:
