@@ -36,7 +36,13 @@ REFERENCE_INTRODUCTION = """\
 The tables are in the schema `marts`, each with an enforced contract. An analysis that is skipped leaves its tables
 empty, with the same types. This page is made from the dbt YAML by `make docs`.
 """
-TYPES = {"varchar": "text", "double": "number", "varchar[]": "list", "map(varchar, varchar)": "mapping"}
+TYPES = {
+    "boolean": "`true`, `false`",
+    "varchar": "text",
+    "double": "number",
+    "varchar[]": "list",
+    "map(varchar, varchar)": "mapping",
+}
 
 
 def settings_table(analysis: str | None) -> str:

@@ -180,7 +180,7 @@ models:
         data_type: boolean
         description: >-
           Lets a build through whose inputs differ sharply from the last good build's. Pass it to that one build.
-        config: {meta: {is_operational: true, default: false, choices: [true, false]}}
+        config: {meta: {is_operational: true, default: false}}
       - name: refit
         data_type: varchar
         description: >-
@@ -238,7 +238,7 @@ models:
         data_type: boolean
         description: >-
           Whether Stallwise, as a package, has the project to itself and so behaves as the root project does.
-        config: {meta: {is_operational: true, default: false, choices: [true, false]}}
+        config: {meta: {is_operational: true, default: false}}
 
       # Ratings
       - name: rating_min
@@ -279,7 +279,7 @@ models:
       - name: keep_placeholder_prices
         data_type: boolean
         description: Whether prices such as 9999, which are far from their category's, are learned from too.
-        config: {meta: {analysis: prices, default: false, choices: [true, false]}}
+        config: {meta: {analysis: prices, default: false}}
       - name: price_predictor
         data_type: varchar
         description: The numeric or yes/no column whose effect on ln(price) the category model estimates.
@@ -361,7 +361,7 @@ models:
       - name: toxicity_teacher
         data_type: boolean
         description: Lets `toxicity_model`, a large download, help the model that is trained on your labels.
-        config: {meta: {analysis: toxicity, default: false, choices: [true, false]}}
+        config: {meta: {analysis: toxicity, default: false}}
       - name: toxicity_teacher_minutes
         data_type: double
         description: About how long two cores may take for the teacher's reading, in a fit and again in scoring.

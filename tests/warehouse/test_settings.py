@@ -15,6 +15,7 @@ from stallwise.warehouse.settings import project_var_names, read_settings, setti
         ({"datadir": "x"}, "no setting datadir. The closest is data_dir"),
         ({"data_dir": None}, "data_dir is empty"),
         ({"data_dir": " "}, "data_dir must be text"),
+        ({"toxicity_teacher": "perhaps"}, "toxicity_teacher must be true or false"),
         ({"dataset": True}, "dataset must be text"),
         ({"interval_level": 95}, "interval_level must be a number from 0.01 to 0.999"),
         ({"interval_level": "nan"}, "interval_level must be a number"),
@@ -70,3 +71,8 @@ def test_a_users_setting_overrules_a_presets_which_overrules_the_default(tmp_pat
 def test_vars_are_listed_from_both_scopes_of_a_project(tmp_path):
     (tmp_path / "dbt_project.yml").write_text("vars: {own: 1, stallwise: {data_dir: x}}")
     assert project_var_names(tmp_path) == ["own", "data_dir"]
+
+
+@pytest.mark.parametrize(("given", "meant"), [(True, True), ("true", True), ("False", False), (False, False)])
+def test_a_switch_may_come_as_text(given, meant):
+    assert settings_with(toxicity_teacher=given)["toxicity_teacher"] is meant

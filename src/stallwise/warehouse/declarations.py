@@ -57,6 +57,9 @@ class Setting:
     def _parse(self, value: Any) -> Any:
         if self.choices is not None:
             return self.choices[self.choices.index(value)]
+        if self.data_type == "boolean":
+            # It may come as text, as env_var() gives it.
+            return bool(["false", "true"].index(str(value).lower()))
         if self.data_type in ("double", "integer"):
             return self._number(value)
         if self.data_type == "date":
@@ -90,6 +93,7 @@ class Setting:
         return {
             "double": f"a number{self.range_text}",
             "integer": f"a whole number{self.range_text}",
+            "boolean": "true or false",
             "date": "a date such as 2024-01-31",
             "varchar": "text that is not empty",
             "varchar[]": "a list of names, such as [a, b]",
