@@ -19,7 +19,9 @@ on-run-end: "{{ stallwise.end_run(results) }}"
 
 models:
   stallwise:
-    +materialized: table
+    # As `table`, but one is built again only if something that it is made from has changed. A Python model must ask
+    # for it itself.
+    +materialized: kept_table
     +pre-hook: ["{{ stallwise.check_retry() }}", "{{ stallwise.describe_lineage() }}"]
     # The Python models are the internal steps that no folder below claims.
     +schema: intermediate
@@ -34,6 +36,11 @@ models:
       +schema: marts
       +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}
+
+# They read no data, so only `make test` runs them.
+unit_tests:
+  stallwise:
+    +enabled: "{{ env_var('STALLWISE_UNIT_TESTS', 'False') | as_bool }}"
 
 seeds:
   stallwise:

@@ -4,6 +4,7 @@
 where build_settings and the fit nodes take it into their configuration.
 """
 
+import os
 from pathlib import Path
 
 import yaml
@@ -21,7 +22,9 @@ class Recipe(dbtPlugin):
         file = Path(getattr(flags, "PROJECT_DIR", None) or ".", "dbt_project.yml")
         kept = yaml.safe_load(file.read_text(encoding="utf-8")).get("vars") if file.is_file() else None
         recipe = digest(code_fingerprint(), str(kept), str(getattr(flags, "VARS", None)))
+        # Jinja reads the first, and partial parsing looks for a change in the second.
         get_invocation_context().env["STALLWISE_RECIPE"] = recipe  # type: ignore[index]
+        os.environ["STALLWISE_RECIPE"] = recipe
         # `dbt retry` selects nothing, and would pass for the last command that this process ran.
         set_selected_resources(set())
 

@@ -47,7 +47,7 @@ def demo(tmp_path_factory):
 
     def build(project):
         write_demo(project.data_dir, Size())
-        return project.dbt("build", env={})
+        return project.dbt("build", env={"STALLWISE_UNIT_TESTS": "True"})
 
     return shared(tmp_path_factory, "demo", build)
 

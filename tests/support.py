@@ -108,8 +108,7 @@ class Project:
     def build(self, *tables, **options):
         """`dbt build` on data_dir, of these tables or of everything."""
         selection = ["--select", *(f"+{table}" for table in tables)] if tables else []
-        # Unit tests read no data, so the demo's build runs them for all.
-        return self.dbt("build", "--exclude", "test_type:unit", *selection, **{"data_dir": self.data_dir} | options)
+        return self.dbt("build", *selection, **{"data_dir": self.data_dir} | options)
 
     def rows(self, query, published=False):
         with duckdb.connect(self.published if published else self.warehouse, read_only=True) as warehouse:

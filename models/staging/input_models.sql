@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 -- depends_on: {{ ref('stallwise', 'build_settings') }}
 select
     given.input::varchar as input,

@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 select
     phrase,
     coalesce(subject, 'policy') as subject

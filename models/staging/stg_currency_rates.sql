@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 -- What one unit of each currency is worth in that of the setting. A rate also serves the other way round.
 with given as (
     select

@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 -- A user's own file need not have every threshold.
 with given as (
     select * from {{ read_seed('quality_thresholds') }}

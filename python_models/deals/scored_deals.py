@@ -6,8 +6,9 @@ from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    dbt.config(materialized="kept_table")
     settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_deals")
     features = dbt.ref("stallwise", "int_deal_features")
     context = open_context(session, settings)
-    return score(dbt.this, run, DealProbabilities(context, features=features))
+    return score(dbt.this, run, DealProbabilities(context, rows=features))

@@ -6,6 +6,7 @@ from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    dbt.config(materialized="kept_table")
     settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_deals")
     context = open_context(session, settings)

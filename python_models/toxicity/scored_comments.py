@@ -6,8 +6,9 @@ from stallwise.warehouse.nodes import Scores, open_context, score
 
 
 def model(dbt: Any, session: Session) -> Scores:
+    dbt.config(materialized="kept_table")
     settings = dbt.ref("stallwise", "build_settings")
     run = dbt.ref("stallwise", "fit_toxicity")
     comments = dbt.ref("stallwise", "int_comment_texts")
     context = open_context(session, settings)
-    return score(dbt.this, run, CommentScores(context, comments=comments))
+    return score(dbt.this, run, CommentScores(context, rows=comments))

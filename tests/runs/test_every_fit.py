@@ -92,7 +92,7 @@ def test_shuffled_rows_give_the_tables_that_the_stored_model_gave(warehouse, nod
     scored = dict(warehouse.scores(node, trained(analysis).model))
     assert scored
     for name, table in scored.items():
-        built = warehouse.table(name).select("* exclude (score_key)").order("all").df()
+        built = warehouse.table(name).select(*table.column_names).order("all").df()
         pd.testing.assert_frame_equal(duckdb.from_arrow(table).order("all").df(), built, obj=name)
 
 

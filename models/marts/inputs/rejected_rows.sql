@@ -8,7 +8,9 @@
         coalesce(
             written.raw,
             json_merge_patch(
-                '{}', to_json(written), '{"file": null, "line": null, "encoding": null, "preset_scale": null}'
+                '{}',
+                to_json(written),
+                '{"file": null, "line": null, "encoding": null, "preset_scale": null, "file_key": null}'
             )::varchar
         ) as raw
     from {{ ref('stallwise', 'checked_' ~ input) }} as checked

@@ -36,6 +36,8 @@ class InputFile:
     path: str | None = None
     relation: str | None = None
     source: str | None = None
+    # Of its content.
+    fingerprint: str | None = None
 
 
 @contextmanager

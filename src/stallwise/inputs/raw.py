@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from stallwise.inputs.discovery import data_folder
+from stallwise.inputs.file_keys import FileKeys
 from stallwise.inputs.files import InputFile, naming, read_file
 from stallwise.inputs.formats import FileRows
 from stallwise.inputs.layout import LAYOUTS, HeaderMatcher, Kind, Match, MissingColumn
@@ -20,29 +21,43 @@ from stallwise.runtime.project import Settings
 _ABOUT_A_ROW = ("encoding", "parse_error", "raw", "left_out")
 
 
-def read_input(session: Session, settings: Settings, input_files: Relation, name: str) -> Relation:
-    """The input's rows. An input with no files gives no rows, in the same columns."""
+def read_input(
+    session: Session, settings: Settings, input_files: Relation, name: str, previous: object = None
+) -> Relation:
+    """The input's rows. An input with no files gives no rows, in the same columns.
+
+    A file that has not changed since it went into the table `previous` is not read again.
+    """
     layout = LAYOUTS[name]
     files = [InputFile(**row) for row in input_files.to_arrow_table().to_pylist()]
     columns = "".join(f", {quoted(column)} varchar" for column in (*_ABOUT_A_ROW, *layout.columns))
     columns += ", other_columns map(varchar, varchar)" if layout.keeps_other_columns or name == "ratings" else ""
     columns += ", preset_scale double[]" if name == "ratings" else ""
-    session.execute(f"create temp table raw_rows (file varchar, line bigint{columns})")
+    session.execute(f"create temp table raw_rows (file varchar, line bigint{columns}, file_key varchar)")
+    parts, keys = [file for file in files if file.input == name], FileKeys(settings, files)
+    kept = keys.found_in(session, previous, parts)
+    unread = [file for file in parts if file not in kept]
+    queries = ["from raw_rows"]
+    if kept:
+        queries.append(f"from {previous} where file_key in ({', '.join(map(literal, kept.values()))})")
     with plain_errors(), step(f"Reading {name}"):
-        reader = InputReader(session, settings, files, name)
-        parts = [file for file in files if file.input == name]
-        for file in reversed(parts):
+        reader = InputReader(session, settings, files, name) if unread else None
+        for file in reversed(unread):
+            assert reader
             with _advising(file, settings), naming(file):
                 rows = reader.rows_of(file)
                 if not rows.headers:
                     continue
-                others = partial(_has_plain_ids, session, settings, files, file)
+                others = cache(partial(_has_plain_ids, session, settings, files, file))
                 query = _in_layout(session, rows, reader.matcher, file.file, settings, others)
-                if len(parts) == 1 and rows.is_loaded:
+                key = keys.of(file, depends_on_others=bool(others.cache_info().currsize))
+                query = f"select *, {literal(key)} as file_key from ({query})"
+                if len(unread) == 1 and rows.is_loaded:
                     # dbt copies the rows, so a lone file is spared a copy here.
-                    return session.sql(f"from raw_rows union all by name {query}")
-                session.execute(f"insert into raw_rows by name {query}")
-    return session.table("raw_rows")
+                    queries.append(query)
+                else:
+                    session.execute(f"insert into raw_rows by name {query}")
+    return session.sql(" union all by name ".join(queries))
 
 
 @contextmanager

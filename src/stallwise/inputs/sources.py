@@ -13,6 +13,7 @@ from stallwise.inputs.files import InputFile, naming
 from stallwise.inputs.layout import LAYOUTS
 from stallwise.inputs.presets import find_preset_files, no_preset_file_error, read_preset
 from stallwise.inputs.proposals import advice
+from stallwise.runtime.code_version import digest
 from stallwise.runtime.database import Relation, Session, quoted
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.project import Settings
@@ -34,7 +35,8 @@ def find_sources(session: Session, data_dir: Path | None, settings: Settings, in
     folders = [data_dir] if data_dir else [Path(str(file.path)).parent for file in files]
     location = os.path.commonpath(folders) if folders else ", ".join(table.file for table in tables)
     named = [replace(file, file=str(file.path).removeprefix(location + os.sep)) for file in files]
-    return Sources(named + tables, location, _fingerprint(session, files + tables))
+    found = [replace(file, fingerprint=_fingerprint(session, file)) for file in named + tables]
+    return Sources(found, location, digest([(file.input, file.fingerprint) for file in found]))
 
 
 def find_files(data_dir: Path | None, settings: Settings, in_tables: set[str]) -> list[InputFile]:
@@ -65,15 +67,10 @@ def _tables(settings: Settings, input_models: Relation) -> list[InputFile]:
     ]
 
 
-def _fingerprint(session: Session, files: list[InputFile]) -> str:
-    combined = hashlib.sha256()
-    for file in files:
-        combined.update(file.input.encode())
-        with naming(file):
-            if file.path:
-                with open_file(Path(file.path)) as content:
-                    combined.update(hashlib.file_digest(cast(BufferedReader, content), "sha256").digest())
-            else:
-                total = f"select sum((md5_number(given_row::varchar) >> 64)::ubigint) from {file.relation} as given_row"
-                combined.update(str(session.sql(total).fetchall()).encode())
-    return combined.hexdigest()[:16]
+def _fingerprint(session: Session, file: InputFile) -> str:
+    with naming(file):
+        if file.path:
+            with open_file(Path(file.path)) as content:
+                return hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
+        total = f"select sum((md5_number(given_row::varchar) >> 64)::ubigint) from {file.relation} as given_row"
+        return digest(session.sql(total).fetchall(), session.sql(f"describe from {file.relation}").fetchall())

@@ -1,14 +1,18 @@
 """The interface of a scorer, which turns a stored model and its inputs into one table."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import ClassVar, Generic
 
 import pyarrow as pa
 
+from stallwise.numerics.arrays import positions
 from stallwise.runs.analysis import Model, ModelType
 from stallwise.runs.context import Step
 from stallwise.runtime.database import Relation, stream
+from stallwise.runtime.engine import BatchTask
 
 
 class Scorer(Step, ABC, Generic[ModelType]):
@@ -25,6 +29,42 @@ class Scorer(Step, ABC, Generic[ModelType]):
 
     def batches(self, rows: Relation, ample_rows: int) -> Iterable[pa.Table]:
         return stream(self.context.session, rows, self.context.memory.batch_rows(ample_rows))
+
+
+@dataclass(frozen=True)
+class RowScorer(Scorer[ModelType]):
+    """Scores each of `rows` apart from the others, so that a later build need score only the new and changed ones."""
+
+    rows: Relation
+
+    # The column of both the rows and the results by which they belong together.
+    id_column: ClassVar[str]
+    batch_rows: ClassVar[int]
+
+    @abstractmethod
+    def task(self, model: ModelType) -> BatchTask: ...
+
+    def scores_rows_apart(self, model: ModelType) -> bool:
+        return True
+
+    def results(self, model: ModelType) -> Iterable[pa.Table]:
+        """With the column `row_hash`, of all that a result's row held."""
+        task, waiting = self.task(model), deque[pa.Table]()
+
+        def noted(batch: pa.Table) -> pa.Table:
+            waiting.append(batch.select([self.id_column, "row_hash"]))
+            return batch
+
+        found = self.context.engine.map(task, map(noted, self.batches(self.hashed_rows, self.batch_rows)))
+        return (self.with_hashes(results, waiting.popleft()) for results in found)
+
+    @property
+    def hashed_rows(self) -> Relation:
+        return self.rows.select("*, hash(row(*columns(*))) as row_hash")
+
+    def with_hashes(self, results: pa.Table, rows: pa.Table) -> pa.Table:
+        at = positions(results[self.id_column], rows[self.id_column])
+        return results.append_column("row_hash", rows["row_hash"].take(at))
 
 
 class StoredTable(Scorer[ModelType]):

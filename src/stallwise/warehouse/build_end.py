@@ -18,7 +18,7 @@ STATE_VIEWS = {"model_runs": "current_runs", "model_metrics": "current_metrics",
 def end_build(session: Session, invocation: Invocation, settings: Settings) -> None:
     nodes = invocation.nodes_by_id
     ran = [(nodes[result.unique_id], result) for result in invocation.results if result.unique_id in nodes]
-    tables = [(node, result) for node, result in ran if node.is_mart and node.materialized == "table"]
+    tables = [(node, result) for node, result in ran if node.is_mart and node.materialized != "view"]
     built = [node for node, result in tables if result.has_passed]
     stamp_marts(session, [node.name for node in built])
     # Until an analysis has run on the new data nothing is mixed, so bad input alone costs no result.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from stallwise.runtime.code_version import code_fingerprint, digest
 from stallwise.runtime.database import Session, literal
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.progress import log
@@ -32,6 +33,7 @@ def start_build(session: Session, invocation: Invocation, has_plugin: bool) -> S
     given = Downloads.afresh(session, "settings").of_settings(yaml.safe_load(invocation.given_vars))
     settings = check_settings(given, Path(invocation.project))
     settings |= {"given_vars": invocation.given_vars, "is_check": bool(os.environ.get(CHECK_ONLY_VARIABLE))}
+    settings["build_key"] = digest(settings, code_fingerprint(), is_dry_run())
     # `dbt test` runs no Python model, so only the plugin can publish after it.
     if invocation.command == "run" and not has_plugin and publishing_format(settings, invocation) != "none":
         advice = "To publish, add `plugins: [{module: stallwise.plugin}]` to the output in profiles.yml."

@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from stallwise.runs.context import Context
 from stallwise.runs.refit import AnyAnalysis, Run, decide
-from stallwise.runs.scorer import Scorer
+from stallwise.runs.scorer import RowScorer, Scorer
 from stallwise.runtime.code_version import digest, module_fingerprint
-from stallwise.runtime.database import Relation, Session, data_fingerprint, has_relation
+from stallwise.runtime.database import Relation, Session, data_fingerprint, has_relation, literal
 from stallwise.runtime.engine import Engine, LocalEngine
 from stallwise.runtime.errors import TooLittleData, UserError, plain_errors
 from stallwise.runtime.memory import MemoryBudget, release_memory
@@ -64,36 +65,58 @@ def _describe(analysis: AnyAnalysis, run: Run) -> str:
 
 
 def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
-    """The scorer's columns and `score_key`: the model's run and a hash of all else, which spares an unchanged table.
+    """The scorer's columns and `score_key`, which spares an unchanged table, or a RowScorer's unchanged rows.
 
+    The key is the model's run, a hash of all else but a RowScorer's rows, and a hash of those.
     `this` is the node's own table, and `run` the fit node's. There are no rows if the fit has no model.
     """
-    session, schema = scorer.context.session, scorer.schema.append(pa.field("score_key", pa.string()))
+    session, rows = scorer.context.session, [scorer.rows] if isinstance(scorer, RowScorer) else []
+    written = pa.schema([*scorer.schema, *[("row_hash", pa.uint64())] * len(rows)])
+    schema = written.append(pa.field("score_key", pa.string()))
     [(analysis, run_id)] = run.select("analysis, model_run_id").fetchall()
     if run_id is None:
         return pa.RecordBatchReader.from_batches(schema, [])
-    inputs, code = data_fingerprint(scorer.inputs), module_fingerprint(type(scorer).__module__)
-    key = f"{run_id}:{digest(fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)}"
-    previous = _previous(session, str(this), schema)
-    if previous is not None and previous.select("score_key").limit(1).fetchall() == [(key,)]:
+    inputs, code = data_fingerprint(scorer.inputs[len(rows) :]), module_fingerprint(type(scorer).__module__)
+    recipe = f"{run_id}:{digest(fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)}"
+    key, previous = f"{recipe}:{data_fingerprint(rows)}", _previous(session, str(this), schema)
+    previous_key = previous is not None and _key_of(previous)
+    if previous is not None and previous_key == key:
         return previous
     release_memory(session)
+    kept = None
     with plain_errors(), step(f"{analysis}: preparing to score"):
         model = load_model(session, run_id, scorer.model_type)
+        if isinstance(scorer, RowScorer) and str(previous_key).startswith(recipe) and scorer.scores_rows_apart(model):
+            scorer, kept = _without_scored_rows(scorer, str(this))
         tables = scorer.results(model) if previous is None else scorer.rescored(model, previous)
 
     def batches() -> Iterable[pa.RecordBatch]:
         with plain_errors(), step(f"{analysis}: scoring"):
             for table in tables:
-                keyed = table.select(scorer.schema.names).append_column("score_key", pa.repeat(key, len(table)))
+                keyed = table.select(written.names).append_column("score_key", pa.repeat(key, len(table)))
                 yield from keyed.cast(schema).to_batches()
 
-    return pa.RecordBatchReader.from_batches(schema, batches())
+    scores = pa.RecordBatchReader.from_batches(schema, batches())
+    if kept is None:
+        return scores
+    session.register("new_scores", scores)
+    return session.sql(f"select * replace ({literal(key)} as score_key) from ({kept}) union all from new_scores")
+
+
+def _without_scored_rows(scorer: RowScorer[Any], previous: str) -> tuple[RowScorer[Any], str]:
+    """A scorer of the new and changed rows, and a query of the earlier results of the others."""
+    rows, same = f"({scorer.hashed_rows.sql_query()})", f"using ({scorer.id_column}, row_hash)"
+    changed = scorer.context.session.sql(f"select * exclude (row_hash) from {rows} anti join {previous} {same}")
+    return replace(scorer, rows=changed), f"from {previous} semi join {rows} {same}"
+
+
+def _key_of(scores: Relation) -> str | None:
+    return next((key for (key,) in scores.select("score_key").limit(1).fetchall()), None)
 
 
 def scoring_run(scores: Relation) -> int | None:
     """The run whose model gave a score node's table, unless that is empty."""
-    return next((int(key.partition(":")[0]) for (key,) in scores.select("score_key").limit(1).fetchall()), None)
+    return int(key.partition(":")[0]) if (key := _key_of(scores)) else None
 
 
 def _previous(session: Session, table: str, schema: pa.Schema) -> Relation | None:

@@ -30,6 +30,8 @@ _DERIVED = {
     "is_demo": pa.bool_(),
     # Whether this is `stallwise check`, which stops before the fits.
     "is_check": pa.bool_(),
+    # Of all the other columns, and of the library's code.
+    "build_key": pa.string(),
 }
 
 
@@ -52,6 +54,7 @@ def check_settings(given: Mapping[str, Any], project: Path) -> dict[str, Any]:
         "preset_definition": json.dumps(preset, default=str),
         "is_demo": all(settings[name] is None for name in NAMING_INPUTS),
         "is_check": False,
+        "build_key": None,
     }
     _check_rating_scale(settings)
     _check_time_zone(settings["time_zone"])

@@ -32,6 +32,11 @@ create table if not exists stallwise_state.node_results (
     node varchar, has_passed boolean, result_number bigint, load_number integer
 );
 
+-- One row for each kept table, as macros/reuse/versions.sql describes. Safe to empty.
+create table if not exists stallwise_state.table_versions (
+    relation varchar, recipe varchar, row_count bigint, version varchar
+);
+
 -- One row for each model, column and bin, with its rows at the time of the fit.
 create table if not exists stallwise_state.profiles (
     run_id integer, column_name varchar, bin varchar, row_count bigint

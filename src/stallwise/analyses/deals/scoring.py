@@ -1,6 +1,5 @@
 """Each listing's probability of a deal, its best price, and what drives them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -9,8 +8,7 @@ from stallwise.analyses.deals.model import DealModel
 from stallwise.analyses.listing_model.drivers import DRIVERS
 from stallwise.analyses.listing_model.model import BATCH_ROWS
 from stallwise.analyses.listing_model.surrogate import OVERALL_DRIVERS
-from stallwise.runs.scorer import Scorer, columns
-from stallwise.runtime.database import Relation
+from stallwise.runs.scorer import RowScorer, Scorer, columns
 
 
 @dataclass(frozen=True)
@@ -28,17 +26,16 @@ class ScoreDeals:
 
 
 @dataclass(frozen=True)
-class DealProbabilities(Scorer[DealModel]):
-    features: Relation
-
+class DealProbabilities(RowScorer[DealModel]):
     model_type = DealModel
+    id_column, batch_rows = "listing_id", BATCH_ROWS
     schema = columns(
         string="listing_id best_price_reason",
         float64="deal_probability best_price best_price_probability price_against_market price_effect",
     ).append(pa.field("drivers", DRIVERS))
 
-    def results(self, model: DealModel) -> Iterator[pa.Table]:
-        return self.context.engine.map(ScoreDeals(model), self.batches(self.features, BATCH_ROWS))
+    def task(self, model: DealModel) -> ScoreDeals:
+        return ScoreDeals(model)
 
 
 class OverallDrivers(Scorer[DealModel]):

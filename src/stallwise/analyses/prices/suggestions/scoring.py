@@ -1,6 +1,5 @@
 """Each listing's suggested price for today and its market price when it was listed, with intervals and drivers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -8,7 +7,7 @@ import pyarrow as pa
 from stallwise.analyses.listing_model.model import BATCH_ROWS, as_columns
 from stallwise.analyses.prices.suggestions.explanations import EXPLAINED, explained
 from stallwise.analyses.prices.suggestions.model import PriceModel
-from stallwise.runs.scorer import Scorer, columns
+from stallwise.runs.scorer import RowScorer, columns
 from stallwise.runtime.database import Relation
 
 
@@ -31,12 +30,12 @@ class ScorePrices:
 
 
 @dataclass(frozen=True)
-class SuggestedPrices(Scorer[PriceModel]):
-    features: Relation
+class SuggestedPrices(RowScorer[PriceModel]):
     # One row, with the code of the listings' currency or null.
     currency: Relation
 
     model_type = PriceModel
+    id_column, batch_rows = "listing_id", BATCH_ROWS
     setting_names = ("interval_level",)
     schema = columns(
         string="listing_id",
@@ -45,7 +44,6 @@ class SuggestedPrices(Scorer[PriceModel]):
         bool="is_new_shop has_comparables has_unfamiliar_word",
     ).append(pa.field("drivers", EXPLAINED))
 
-    def results(self, model: PriceModel) -> Iterator[pa.Table]:
+    def task(self, model: PriceModel) -> ScorePrices:
         [(currency,)] = self.currency.fetchall()
-        task = ScorePrices(model, self.settings["interval_level"], currency)
-        return self.context.engine.map(task, self.batches(self.features, BATCH_ROWS))
+        return ScorePrices(model, self.settings["interval_level"], currency)

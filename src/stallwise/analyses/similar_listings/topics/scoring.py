@@ -1,6 +1,5 @@
 """Each different sentence's topic, and what marks it as policy."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow.compute as pc
 
 from stallwise.analyses.similar_listings.topics.analysis import TOPICS, TopicModel, likeliest_topics
 from stallwise.analyses.similar_listings.topics.cues import subjects
-from stallwise.runs.scorer import Scorer, StoredTable, columns
+from stallwise.runs.scorer import RowScorer, StoredTable, columns
 from stallwise.runtime.database import Relation
 from stallwise.text.tfidf import word_counts
 from stallwise.text.tokens import tokenize
@@ -47,16 +46,15 @@ class JudgeSentences:
 
 
 @dataclass(frozen=True)
-class JudgedSentences(Scorer[TopicModel]):
-    sentences: Relation
+class JudgedSentences(RowScorer[TopicModel]):
     overrides: Relation
 
     model_type = TopicModel
+    id_column, batch_rows = "sentence_key", BATCH_ROWS
     schema = columns(uint64="sentence_key", int32="topic_id", string="cue override", bool="has_policy_topic")
 
-    def results(self, model: TopicModel) -> Iterator[pa.Table]:
-        task = JudgeSentences(model, self.overrides.select("phrase, action as subject").to_arrow_table())
-        return self.context.engine.map(task, self.batches(self.sentences, BATCH_ROWS))
+    def task(self, model: TopicModel) -> JudgeSentences:
+        return JudgeSentences(model, self.overrides.select("phrase, action as subject").to_arrow_table())
 
 
 class TopicWords(StoredTable[TopicModel]):
