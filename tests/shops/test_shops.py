@@ -9,12 +9,14 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import adjusted_mutual_info_score, calinski_harabasz_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from stallwise.analyses.shops import segments
 from stallwise.analyses.shops.latent import latent_vectors
+from stallwise.analyses.shops.layout import map_positions
 from stallwise.analyses.shops.neighbors import shop_neighbors
 from stallwise.analyses.shops.plan import ShopsPlan
 from stallwise.analyses.shops.ppmi import ppmi, ppmi_vectors
@@ -102,6 +104,19 @@ def test_both_methods_find_planted_segments_and_an_outlier(method):
     assert found[-1] == segments.OUTLIER
     for row in (row for row in curve.to_pylist() if row["is_chosen"]):
         assert row["silhouette"] == pytest.approx(silhouette_score(vectors[:-1], planted), abs=1e-4)
+        assert row["calinski_harabasz"] == pytest.approx(calinski_harabasz_score(vectors[:-1], planted), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("count", "reference"),
+    [(2, PCA(2)), (5, LinearDiscriminantAnalysis(n_components=2, solver="eigen", shrinkage=0.1))],
+)
+def test_the_map_agrees_with_scikit_learn(count, reference):
+    random = np.random.default_rng(0)
+    planted = random.integers(count, size=300)
+    vectors = random.normal(size=(count, 6))[planted] + random.normal(size=(300, 6))
+    found, expected = map_positions(vectors, planted + 1, 1000), reference.fit_transform(vectors, planted)
+    assert found * np.sign(found[0]) == pytest.approx(expected * np.sign(expected[0]), abs=1e-6)
 
 
 def test_a_segment_keeps_its_number_and_a_new_one_takes_no_old_number():
@@ -148,6 +163,6 @@ def test_any_small_marketplace_gets_segments_and_a_finite_map(seed, shops, buyer
     sizes = np.bincount(found)[segments.OUTLIER + 1 :]
     assert (sizes >= 3).all()
     assert (np.diff(sizes) <= 0).all()
-    positions = segments.map_positions(vectors, found, 1000)
+    positions = map_positions(vectors, found, 1000)
     assert positions.shape == (len(bought), 2)
     assert np.isfinite(positions).all()

@@ -1,6 +1,7 @@
 """The nearest of many vectors by dot product: exactly, or for very many, approximately."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +16,11 @@ from stallwise.runtime.progress import log
 
 # Plans choose the approximate search above this.
 MAX_EXACT_ROWS = 60_000
-TRIAL_ROWS, BATCH_ROWS, BLOCK_ROWS = 2000, 32_768, 8192
+MIN_TRIAL_ROWS, TRIAL_ROWS, BATCH_ROWS, BLOCK_ROWS = 500, 2000, 32_768, 8192
 # Of the exact top ten, on the trial rows. It leaves room for the error of so small a sample.
 WANTED_RECALL = 0.96
+# Fewer would save next to nothing.
+MIN_PROBES = 6
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class Search:
         k = max(min(k, len(among) - (len(among) == count)), 1)
         if self.is_exact:
             return self._run(FindNearest(vectors, among, k), np.arange(count))
-        trial, fresh = np.array_split(np.random.default_rng(SEED).permutation(count)[: 2 * TRIAL_ROWS], 2)
+        trial_count = np.clip(count // 30, MIN_TRIAL_ROWS, TRIAL_ROWS)
+        trial, fresh = np.array_split(np.random.default_rng(SEED).permutation(count)[: 2 * trial_count], 2)
         of_trial, of_fresh = (exact_nearest(vectors, rows, among, min(k, LIST_LENGTH))[0] for rows in (trial, fresh))
         with one_thread_each():
             index, clusters = build_index(vectors, among, trial, of_trial, recall)
+        index = replace(index, probe_count=min(max(index.probe_count, MIN_PROBES), len(index.centres)))
         log.info("Each of %d rows searches %d of %d clusters", count, index.probe_count, len(index.centres))
         # Rows of one cluster probe the same others, so they go into a batch together.
         columns, scores = self._run(FindNearest(vectors, among, k, index), np.argsort(clusters, kind="stable"))
@@ -79,7 +84,9 @@ class FindNearest:
             found = [exact_nearest(self.vectors, rows, self.among, self.k)]
         else:
             with one_thread_each():
-                found = in_parallel(self._in_clusters, [rows[block] for block in slices(len(rows), BLOCK_ROWS)])
+                # An even number of equal blocks keeps two cores busy to the end.
+                blocks = np.array_split(rows, min(2 * math.ceil(len(rows) / 2 / BLOCK_ROWS), len(rows)))
+                found = in_parallel(self._in_clusters, blocks)
         columns, scores = (as_column(np.vstack(parts)) for parts in zip(*found, strict=True))
         return pa.table({"columns": columns, "scores": scores})
 

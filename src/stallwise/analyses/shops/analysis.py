@@ -1,5 +1,6 @@
 """Comparing the kinds of shop vector, and finding neighbors and segments with the chosen one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,16 +10,17 @@ import pyarrow as pa
 from stallwise.analyses.shops import segments
 from stallwise.analyses.shops.buyers import Buyers, read_buyers
 from stallwise.analyses.shops.evaluation import buyer_correlation, gain_on_largest_shops, largest_other_shops
+from stallwise.analyses.shops.layout import map_positions
 from stallwise.analyses.shops.neighbors import link_table, shop_neighbors
 from stallwise.analyses.shops.plan import ShopsPlan
 from stallwise.analyses.shops.vectors import MIXES, shop_vectors
-from stallwise.numerics.arrays import Floats
+from stallwise.numerics.arrays import Floats, Integers
 from stallwise.numerics.nearest import Search
 from stallwise.runs.analysis import Analysis, Comparison, Model
 from stallwise.runs.evidence import Gain, Verdict
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
-from stallwise.runtime.parallel import one_thread_each
+from stallwise.runtime.parallel import in_parallel, one_thread_each
 
 MIN_SHOPS, MIN_HIDDEN_BUYERS = 3, 20
 
@@ -81,12 +83,13 @@ class Shops(Analysis[Buyers, ShopsPlan, ShopMap]):
             # The largest shops may share few buyers with each other, and many with smaller ones.
             return found if is_settled else self._gain_on_all_shops(rows, plan, method)
 
+        def correlations(of: dict[str, Integers], hidden: Buyers) -> Iterable[tuple[str, float]]:
+            return zip(of, in_parallel(partial(buyer_correlation, hidden=hidden), of.values()), strict=True)
+
         return replace(
             comparison,
-            validation_losses={method: -buyer_correlation(found, validation) for method, found in neighbors.items()},
-            test_metrics={
-                name: {"buyer_correlation": buyer_correlation(found, test)} for name, found in tested.items()
-            },
+            validation_losses={method: -value for method, value in correlations(neighbors, validation)},
+            test_metrics={name: {"buyer_correlation": value} for name, value in correlations(tested, test)},
             gain=gain,
         )
 
@@ -115,9 +118,8 @@ class Shops(Analysis[Buyers, ShopsPlan, ShopMap]):
         self, ids: pa.ChunkedArray, vectors: Floats, nearest_cosines: Floats, plan: ShopsPlan
     ) -> tuple[pa.Table, pa.Table]:
         method, count = self.settings["shop_segment_method"], self.settings["shop_segment_count"]
-        # k-means has threads of its own, which those of the matrix library only hinder.
         with one_thread_each():
             numbers, curve = segments.find_segments(vectors, nearest_cosines, method, count, plan, self.context.notes)
-        x, y = segments.map_positions(vectors, numbers, plan.segment_shops).T
+        x, y = map_positions(vectors, numbers, plan.segment_shops).T
         places = {"segment": numbers, "map_x": x, "map_y": y, "typicality": segments.typicality(vectors, numbers)}
         return pa.table({"shop_id": ids} | places), curve

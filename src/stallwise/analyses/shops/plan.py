@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-from stallwise.numerics.nearest import MAX_EXACT_ROWS
 from stallwise.runs.analysis import Plan
 
 MIN_SMOOTHED_SHOPS, MAX_EXACT_MINKOWSKI_SHOPS = 101, 5000
+# Lower than for listings, since the two searches would be most of the work.
+MAX_EXACT_SHOPS = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,6 @@ class ShopsPlan(Plan):
     def for_size(cls, shop_count: int) -> Self:
         return cls(
             smooths_vectors=shop_count >= MIN_SMOOTHED_SHOPS,
-            has_exact_search=shop_count <= MAX_EXACT_ROWS,
+            has_exact_search=shop_count <= MAX_EXACT_SHOPS,
             minkowski_candidates=shop_count if shop_count <= MAX_EXACT_MINKOWSKI_SHOPS else 200,
         )

@@ -7,13 +7,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import scipy.linalg
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, as_column, dense_rows, scale_rows, slices, sparse_rows, unit_rows
+from stallwise.numerics.arrays import (
+    Floats,
+    Integers,
+    as_column,
+    dense_rows,
+    scale_rows,
+    slices,
+    sparse_rows,
+    unit_rows,
+)
 from stallwise.runtime.engine import Engine
 from stallwise.runtime.parallel import in_parallel, one_thread_each
 
-DIMENSIONS, BATCH_SHOPS, BLOCK_SHOPS = 64, 16_384, 512
+DIMENSIONS, BATCH_SHOPS, BLOCK_SHOPS, BLOCK_BUYERS = 64, 16_384, 256, 65_536
 # A buyer of more shops is a robot or a reseller, and would make millions of pairs.
 MAX_BUYER_SHOPS = 2000
 
@@ -22,6 +32,9 @@ MAX_BUYER_SHOPS = 2000
 class Projection:
     mean: Floats
     components: Floats
+
+    def __call__(self, profiles: Floats) -> Floats:
+        return unit_rows((profiles - self.mean) @ self.components) * profiles.any(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -40,15 +53,21 @@ class PpmiProfiles:
         return pa.table({"vector": as_column(np.vstack(blocks))})
 
     def _profiles(self, shops: pa.Table) -> Floats:
-        counts = (sparse_rows(shops["buyers"], self.anchors.shape[0]) @ self.anchors).toarray()
+        counts = self._shared_buyers(sparse_rows(shops["buyers"], self.anchors.shape[0]))
         is_other = shops["shop"].to_numpy()[:, None] != np.arange(len(self.shares))
         has_link = np.any((counts > 0) & is_other, axis=1, keepdims=True)
         # PMI with a small anchor is mostly noise, so each counts by the square root of its size.
         profiles = unit_rows(ppmi(counts, self.shares) * np.sqrt(self.shares)) * has_link
-        if self.projection is None:
-            return profiles
-        projected = unit_rows((profiles - self.projection.mean) @ self.projection.components)
-        return projected * profiles.any(axis=1, keepdims=True)
+        return profiles if self.projection is None else self.projection(profiles)
+
+    def _shared_buyers(self, buyers: sp.csr_matrix) -> Floats:
+        """`buyers @ anchors`, as sums of the buyers' rows. SciPy's product takes longer to find which sums are zero."""
+        counts = np.zeros((buyers.shape[0], len(self.shares)), np.float32)
+        for part in slices(buyers.nnz, BLOCK_BUYERS):
+            rows = self.anchors[buyers.indices[part]]
+            starts = rows.indptr[np.clip(buyers.indptr, part.start, part.stop) - part.start]
+            counts += sp.csr_matrix((rows.data, rows.indices, starts), counts.shape).toarray()
+        return counts
 
 
 def ppmi(shared: Floats, anchor_shares: Floats) -> Floats:
@@ -65,22 +84,27 @@ def ppmi_vectors(visits: sp.csr_matrix, anchor_count: int, component_shops: int,
     sizes = anchors.T @ shop_counts.astype(float)
     task = PpmiProfiles(anchors, (sizes / max(sizes.sum(), 1e-9)).astype(np.float32))
 
-    def run(task: PpmiProfiles, shop_count: int) -> Floats:
-        parts = (np.arange(part.start, part.stop) for part in slices(shop_count, BATCH_SHOPS))
+    def run(task: PpmiProfiles, shops: Integers) -> list[Floats]:
+        parts = (shops[part] for part in slices(len(shops), BATCH_SHOPS))
         batches = (pa.table({"shop": part, "buyers": as_column(by_shop[part])}) for part in parts)
-        return np.vstack([dense_rows(found["vector"]) for found in engine.map(task, batches)])
+        return [dense_rows(found["vector"]) for found in engine.map(task, batches)]
 
-    projection = _principal_components(run(task, min(component_shops, visits.shape[1])))
+    largest, others = np.split(np.arange(visits.shape[1]), [component_shops])
+    profiles = np.vstack(run(task, largest))
+    projection = _principal_components(profiles)
     if not projection.components.size:
         return np.zeros((visits.shape[1], 1), np.float32)
-    return run(replace(task, projection=projection), visits.shape[1])
+    rest = run(replace(task, projection=projection), others) if len(others) else []
+    return np.vstack([projection(profiles), *rest])
 
 
 def _principal_components(profiles: Floats) -> Projection:
     profiles = profiles[profiles.any(axis=1)]
     mean = profiles.sum(axis=0) / max(len(profiles), 1)
     profiles -= mean
-    variances, components = np.linalg.eigh(profiles.T @ profiles)
-    kept = np.flatnonzero(variances > 1e-5 * max(variances.max(initial=0), 1))[-DIMENSIONS:]
+    width = profiles.shape[1]
+    leading = max(width - DIMENSIONS, 0), width - 1
+    variances, components = scipy.linalg.eigh(profiles.T @ profiles, subset_by_index=leading, driver="evx")
+    kept = variances > 1e-5 * max(variances.max(initial=0), 1)
     # Halfway to whitening, which keeps the few largest contrasts from drowning the finer ones.
     return Projection(mean, components[:, kept] / variances[kept] ** 0.25)

@@ -1,17 +1,16 @@
-"""Segments by k-means or HDBSCAN, outliers, and a map on which the segments lie apart."""
-
-from typing import Any
+"""Segments by k-means or HDBSCAN, and outliers."""
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
-from scipy.optimize import linear_sum_assignment
 
 from stallwise.analyses.shops.plan import ShopsPlan
 from stallwise.numerics.arrays import SEED, Floats, Integers, unit_rows
+from stallwise.numerics.k_means import Clustering, closest, k_means, lloyd, seeds
 from stallwise.numerics.top_k import row_blocks
 from stallwise.runs.context import Notes
 from stallwise.runs.scorer import columns
+from stallwise.runtime.parallel import in_parallel
 
 OUTLIER = 0
 MIN_SEGMENT_SHOPS = 3
@@ -37,7 +36,7 @@ def find_segments(
         else:
             notes.sample("segment counts are compared", plan.segment_count_shops, len(points), "shops")
             curve, count = _curve(points[order[: plan.segment_count_shops]], len(points), count)
-            clusters = _k_means(points[order[: plan.segment_shops]], count, tries=4).predict(points) + 1
+            clusters = closest(points, k_means(points[order[: plan.segment_shops]], count, tries=4).centres) + 1
         sizes = np.bincount(clusters)
         sizes[OUTLIER] = 0
         numbers = np.argsort(np.argsort(-sizes, kind="stable")) + 1
@@ -53,6 +52,8 @@ def typicality(vectors: Floats, segments: Integers) -> Floats:
 
 def stable_ids(segments: Integers, earlier: Integers, highest: int) -> Integers:
     """Segments are matched to earlier ones by Jaccard overlap. One without a match takes a number above them all."""
+    from scipy.optimize import linear_sum_assignment
+
     shared = sp.coo_matrix((np.ones(len(segments)), (segments, earlier))).toarray()
     overlap = (shared / np.maximum(shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1))[1:, 1:]
     numbers = np.zeros(len(shared), int)
@@ -63,32 +64,38 @@ def stable_ids(segments: Integers, earlier: Integers, highest: int) -> Integers:
     return numbers[segments]
 
 
-def _k_means(points: Floats, count: int, tries: int) -> Any:
-    from sklearn.cluster import KMeans
-
-    return KMeans(count, n_init=tries, random_state=SEED).fit(points)
+def distinct_count(points: Floats) -> int:
+    """Points that differ only by rounding are one."""
+    return len({point.tobytes() for point in points.round(4) + 0.0})
 
 
 def _curve(sample: Floats, shop_count: int, given: int | None) -> tuple[pa.Table, int]:
     """Calinski and Harabasz's score is highest for two segments on real shops, so the best silhouette chooses."""
-    from sklearn.metrics import calinski_harabasz_score
-
-    distinct = len(np.unique(sample.round(4), axis=0))
+    distinct = distinct_count(sample)
     given = given and min(given, distinct)
-    counts = {count for count in COUNTS if count <= 1.5 * np.sqrt(shop_count)} | {given or 2}
-    distances = np.sqrt(np.maximum(2 - 2 * sample @ sample.T, 0))
-    rows = []
-    for count in sorted(count for count in counts if 2 <= count <= min(distinct, len(sample) - 1)):
-        clusters = _k_means(sample, count, tries=1).labels_
-        scores = {
-            "calinski_harabasz": calinski_harabasz_score(sample, clusters),
-            "silhouette": _silhouette(distances, clusters),
+    wanted = {count for count in COUNTS if count <= 1.5 * np.sqrt(shop_count)} | {given or 2}
+    counts = sorted(count for count in wanted if 2 <= count <= min(distinct, len(sample) - 1))
+    distances, starts = np.sqrt(np.maximum(2 - 2 * sample @ sample.T, 0)), seeds(sample, max(counts, default=1))
+    total = float(sample.var(axis=0, dtype=float).sum()) * len(sample)
+
+    def scored(count: int) -> dict[str, float]:
+        found = lloyd(sample, starts[:count])
+        return {
+            "segment_count": count,
+            "calinski_harabasz": _calinski_harabasz(found, total),
+            "silhouette": _silhouette(distances, found.clusters),
         }
-        rows.append({"segment_count": count} | scores)
+
+    rows = in_parallel(scored, counts)
     chosen = given or max(rows, key=lambda row: row["silhouette"], default={"segment_count": 1})["segment_count"]
-    return pa.Table.from_pylist([row | {"is_chosen": row["segment_count"] == chosen} for row in rows], CURVE), int(
-        chosen
-    )
+    curve = pa.Table.from_pylist([row | {"is_chosen": row["segment_count"] == chosen} for row in rows], CURVE)
+    return curve, int(chosen)
+
+
+def _calinski_harabasz(found: Clustering, total_squares: float) -> float:
+    """The variance between clusters over that within them, or 1 if there is none within."""
+    count, within = len(found.centres), found.inertia
+    return (total_squares - within) / (count - 1) * (len(found.clusters) - count) / within if within else 1.0
 
 
 def _silhouette(distances: Floats, clusters: Integers) -> float:
@@ -110,20 +117,3 @@ def _by_density(points: Floats, sample: Integers) -> Integers:
     clusters = HDBSCAN(smallest, min_samples=MIN_SEGMENT_SHOPS, copy=True).fit_predict(reduced[sample]) + 1
     blocks = row_blocks(len(points), len(sample))
     return clusters[np.concatenate([np.argmax(reduced[rows] @ reduced[sample].T, axis=1) for rows in blocks])]
-
-
-def map_positions(vectors: Floats, segments: Integers, most_shops: int) -> Floats:
-    """Two linear discriminants of the segments, or principal components where there are not three segments."""
-    from sklearn.decomposition import PCA
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    # A plane needs two dimensions.
-    points = np.pad(vectors, [(0, 0), (0, max(0, 2 - vectors.shape[1]))])
-    members = np.flatnonzero(segments != OUTLIER)
-    members = members[:: 1 + len(members) // most_shops]
-    sample, count = points[members].astype(float), len(np.unique(segments[members]))
-    # The discriminants are scaled by the spread within segments, so there must be some.
-    if count >= 3 and len(np.unique(sample.round(4), axis=0)) > count + 1:
-        discriminants = LinearDiscriminantAnalysis(n_components=2, solver="eigen", shrinkage=0.1)
-        return discriminants.fit(sample, segments[members]).transform(points)
-    return PCA(2, svd_solver="covariance_eigh").fit_transform(points.astype(float))
