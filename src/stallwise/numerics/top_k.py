@@ -6,10 +6,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from stallwise.numerics.arrays import Booleans, Floats, Integers, places_in_groups, slices
-from stallwise.runtime.parallel import in_parallel
+from stallwise.runtime.parallel import in_parallel, openmp_threads
 
 LIST_LENGTH = 10
 BLOCK_SCORES = 2**22
+THREADED_ROWS = 256
 _GROUP = 16
 
 
@@ -89,7 +90,9 @@ def sparse_top_k(left: sp.csr_matrix, right: sp.csr_matrix, k: int) -> tuple[Int
         right = right[left.indices]
         left = sp.csr_matrix((left.data, np.arange(left.nnz), left.indptr), (left.shape[0], left.nnz))
     if left.nnz and right.nnz:
-        found = sp_matmul_topn(left, right, k, threshold=0, sort=True)
+        # The library holds the interpreter, so other threads would only wait for it. Its own take their place.
+        threads = openmp_threads() if left.shape[0] >= THREADED_ROWS else 1
+        found = sp_matmul_topn(left, right, k, threshold=0, sort=True, n_threads=threads)
         is_filled = np.arange(k) < np.diff(found.indptr)[:, None]
         columns[is_filled], scores[is_filled] = found.indices[: found.nnz], found.data[: found.nnz]
     return columns, scores

@@ -14,12 +14,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = min(CORES, 8)
 _thread = threading.local()
 
 
 @cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(CORES, 8), initializer=keep_to_one_thread)
+    return ThreadPoolExecutor(THREADS, initializer=keep_to_one_thread)
 
 
 # A web server's forked worker has none of its parent's threads.
@@ -33,6 +34,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     if len(items) < 2 or getattr(_thread, "is_alone", False):
         return [work(item) for item in items]
     return list(_threads().map(work, items))
+
+
+def openmp_threads() -> int:
+    """For a library that must be given a number. Spark sets the variable in its workers, which fill the cores."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(THREADS, int(limit)) if limit.isdecimal() and int(limit) else THREADS
 
 
 def keep_to_one_thread() -> None:

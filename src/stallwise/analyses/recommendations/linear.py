@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import lapack
 
 from stallwise.analyses.recommendations.graph import Graph, Neighborhood
-from stallwise.numerics.arrays import Floats, scale_columns
-from stallwise.numerics.top_k import largest_in_rows, row_blocks, square_matrix, top_k
+from stallwise.numerics.arrays import Floats, scale_columns, slices
+from stallwise.numerics.inverse import invert_in_place
+from stallwise.numerics.top_k import largest_in_rows, row_blocks, square_matrix
 from stallwise.runtime.parallel import in_parallel, one_thread_each
 
 # A listing's penalty grows with this power of its popularity.
 PENALTY_POWER = 0.5
+BLOCK_LISTINGS = 128
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,10 @@ def precision_matrix(gram: Floats, graph: Graph, neighborhood: Neighborhood, pen
     mean_degree, core = graph.degrees.mean(), neighborhood.core_size
     relative_degrees = graph.degrees[neighborhood.listings] / mean_degree + 1e-6
     gram[np.diag_indices(len(gram))] += penalty * mean_degree * relative_degrees**PENALTY_POWER
-    # In place, and only the lower triangle.
-    inverse = lapack.spotri(lapack.spotrf(gram.T, overwrite_a=True)[0], overwrite_c=True)[0].T
-    rows = inverse[:core] + inverse[:, :core].T
-    np.fill_diagonal(rows, 0)
-    return rows, inverse.diagonal().copy()
+    invert_in_place(gram)
+    diagonal = gram.diagonal().copy()
+    np.fill_diagonal(gram, 0)
+    return gram[:core], diagonal
 
 
 def linear_links(graph: Graph, neighborhoods: list[Neighborhood], tuning: Tuning, link_count: int) -> sp.csr_matrix:
@@ -60,14 +60,19 @@ def linear_links(graph: Graph, neighborhoods: list[Neighborhood], tuning: Tuning
     def solve(neighborhood: Neighborhood) -> None:
         listings, core = neighborhood.listings, neighborhood.listings[: neighborhood.core_size]
         rows, diagonal = precision_matrix(gram_matrix(graph, neighborhood), graph, neighborhood, tuning.penalty)
-        # By partial correlation, which is fair to rare listings.
-        kept = top_k(np.abs(rows) / np.sqrt(diagonal), link_count)[0]
-        values = -np.take_along_axis(rows, kept, axis=1)
-        others[core], outward[core], inward[core] = (
-            listings[kept],
-            values / diagonal[kept],
-            values / diagonal[: len(core), None],
-        )
+
+        def keep_strongest(block: slice) -> None:
+            # By partial correlation, which is fair to rare listings.
+            kept = np.argpartition(np.abs(rows[block]) / np.sqrt(diagonal), -link_count, axis=1)[:, -link_count:]
+            kept.sort(axis=1)
+            values, own = -np.take_along_axis(rows[block], kept, axis=1), core[block]
+            others[own], outward[own], inward[own] = (
+                listings[kept],
+                values / diagonal[kept],
+                values / diagonal[block, None],
+            )
+
+        in_parallel(keep_strongest, slices(len(core), BLOCK_LISTINGS))
 
     with one_thread_each() if len(neighborhoods) > 1 else nullcontext():
         in_parallel(solve, neighborhoods)
