@@ -12,7 +12,7 @@ import numpy as np
 
 from stallwise.analyses.recommendations.logit import PRIOR_WEIGHTS, Choices
 from stallwise.numerics.arrays import SEED, Floats, Integers, group_maxima, places_in_groups
-from stallwise.numerics.booster import Booster
+from stallwise.numerics.quick_scorer import QuickScorer
 from stallwise.numerics.top_k import group_top_k, ndcg
 from stallwise.runs.evidence import STANDARD_ERRORS, Gain
 from stallwise.runtime.openmp import lightgbm
@@ -27,6 +27,7 @@ ROUNDS = 100
 BOOSTING = {
     **{"objective": "lambdarank", "lambdarank_truncation_level": 20, "metric": "none", "extra_trees": True},
     **{"learning_rate": 0.1, "num_leaves": 20, "min_data_in_leaf": 200, "feature_fraction": 0.5, "max_bin": 63},
+    "use_missing": False,
     **{"lambda_l2": 30, "seed": SEED, "deterministic": True, "force_col_wise": True, "verbose": -1},
 }
 
@@ -42,7 +43,7 @@ class Ranker:
         best, utilities = self._shortlist(features, users, shortlist)
         if self.trees and len(best):
             columns = self._columns(features, best, utilities)
-            utilities = LOGIT_SHARE * utilities + self._booster(columns)
+            utilities = LOGIT_SHARE * utilities + self._scorer(columns)
         return best, utilities
 
     def _shortlist(self, features: Mapping[str, Floats], users: Integers, size: int) -> tuple[Integers, Floats]:
@@ -60,8 +61,8 @@ class Ranker:
         ).T
 
     @cached_property
-    def _booster(self) -> Booster:
-        return Booster(self.trees or "")
+    def _scorer(self) -> QuickScorer:
+        return QuickScorer(self.trees or "")
 
     def boosted(self, choices: Choices, must_gain: bool) -> Self:
         """With trees, unless some trials set aside show them to be worse, or fail to show a gain that is required."""
