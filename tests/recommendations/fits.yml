@@ -1,5 +1,5 @@
 recommendations:
-  version: 3
+  version: 4
   layout: "1166d473a748bfe1"
   other_plan:
     neighborhood_size: 100

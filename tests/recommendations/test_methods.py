@@ -1,3 +1,5 @@
+from unittest.mock import MagicMock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,8 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import ndcg_score
 from sklearn.preprocessing import normalize
 
-from stallwise.analyses.recommendations import linear, logit
+from stallwise.analyses.recommendations import features, linear, logit
+from stallwise.analyses.recommendations.candidates import Candidates
 from stallwise.analyses.recommendations.graph import Graph
 from stallwise.analyses.recommendations.histories import Histories
 from stallwise.analyses.recommendations.holdout import hold_out
@@ -46,6 +49,19 @@ def test_neighborhoods_give_nearly_the_whole_inverse_where_the_tastes_are_apart(
         for each in (graph.neighborhoods(None, 120), parts)
     )
     assert np.linalg.norm(joined - whole) < 0.05 * np.linalg.norm(whole)
+
+
+def test_the_link_features_count_the_users_listings_that_lead_to_a_candidate(monkeypatch):
+    monkeypatch.setattr(features, "LOOKUP_CELLS", 1)
+    random = np.random.default_rng(0)
+    links = (random.random((50, 50)) * (random.random((50, 50)) < 0.2)).astype(np.float32)
+    has, is_candidate = random.random((2, 40, 50)) < 0.1
+    profiles = MagicMock(taste=sp.csr_matrix(has, dtype=np.float32), __len__=lambda _: len(has))
+    profiles.catalog.strongest_links = sp.csr_matrix(links)
+    found = features._link_features(profiles, Candidates(*np.nonzero(is_candidate), {}, {}))
+    paths = has[:, :, None] * links
+    assert found["links_strongest"] ** 2 == pytest.approx(paths.max(axis=1)[is_candidate], abs=1e-6)
+    assert np.expm1(found["links_count"]) == pytest.approx((paths > 0).sum(axis=1)[is_candidate], abs=1e-5)
 
 
 def test_the_penalty_follows_the_data():

@@ -11,8 +11,9 @@ from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.traits import Traits
 from stallwise.numerics.arrays import Booleans, Floats, Integers, positions
+from stallwise.numerics.top_k import largest_in_rows
 
-RECENT_DAYS = 30
+RECENT_DAYS, STRONGEST_LINKS = 30, 100
 # Added to a user's score for what they have, which keeps it from being their candidate.
 _EXCLUDED = np.float32(-1e9)
 
@@ -32,6 +33,8 @@ class Catalog:
     embeddings: dict[str, Floats]
     # By name, from listings or terms to listings. Below those rows is one for each listing, which excludes it.
     links: dict[str, sp.csr_matrix]
+    # The autoencoder's, cut to each listing's strongest, if the signal `links` is used.
+    strongest_links: sp.csr_matrix | None
     # The offered listings with any likes, in falling order of them, and then the others, the newest first.
     by_popularity: Integers
     # Those with recent likes, in falling order of them.
@@ -85,6 +88,9 @@ class Catalog:
             has_repeats=sources.has_repeats,
             embeddings=embeddings,
             links=links,
+            strongest_links=largest_in_rows(links["autoencoder"][:size], STRONGEST_LINKS)
+            if "links" in model.signals and "autoencoder" in links
+            else None,
             by_popularity=by_popularity,
             by_trend=in_order_of(recent, is_offered & (likes > 0) & (recent >= 1)),
         )

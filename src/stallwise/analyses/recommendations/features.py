@@ -12,9 +12,7 @@ from stallwise.numerics.arrays import (
     places_in_groups,
     row_of_entry,
     slices,
-    spans,
     unit_rows,
-    values_at,
     with_data,
 )
 from stallwise.numerics.top_k import largest_in_rows
@@ -23,6 +21,8 @@ from stallwise.numerics.top_k import largest_in_rows
 COARSE_SHARE = 4
 # Of a longer history, only those that say most are looked at one by one.
 LINKED_LISTINGS = 300
+# Of a table of users by listings that stays in the processor's cache.
+LOOKUP_CELLS = 2**18
 UNKNOWN_AGE_DAYS = 150
 
 
@@ -53,19 +53,26 @@ def _source_features(profiles: Profiles, candidates: Candidates) -> Features:
 
 def _link_features(profiles: Profiles, candidates: Candidates) -> Features:
     """Whether a candidate's score comes from one of the user's listings or from many."""
-    if "autoencoder" not in profiles.catalog.links:
+    links = profiles.catalog.strongest_links
+    if links is None:
         return {}
-    taste = largest_in_rows(profiles.taste, LINKED_LISTINGS)
-    lengths = taste.getnnz(1)[candidates.user]
-    candidate = np.repeat(np.arange(len(lengths)), lengths)
-    # SciPy searches a matrix's rows by bisection only if it is asked for a tenth as many values as the matrix holds.
-    own_links = profiles.catalog.links["autoencoder"][taste.indices]
-    weights = values_at(own_links, spans(taste.indptr[candidates.user], lengths), candidates.listing[candidate])
-    counts = np.bincount(candidate, weights > 0, len(lengths))
+    taste, count = largest_in_rows(profiles.taste, LINKED_LISTINGS), len(candidates.user)
+    # By candidate, after one place for the links that lead to none.
+    strongest, counts = np.zeros(count + 1, np.float32), np.zeros(count + 1, np.float32)
+    for users in slices(len(profiles), max(LOOKUP_CELLS // links.shape[1], 16)):
+        first, last = np.searchsorted(candidates.user, [users.start, users.stop])
+        numbers = np.zeros((users.stop - users.start, links.shape[1]), np.int32)
+        numbers[candidates.user[first:last] - users.start, candidates.listing[first:last]] = np.arange(first, last) + 1
+        starts = taste.indptr[users.start : users.stop + 1]
+        own = links[taste.indices[starts[0] : starts[-1]]]
+        offsets = np.repeat(np.arange(len(numbers)) * links.shape[1], np.diff(own.indptr[starts - starts[0]]))
+        reached = numbers.take(offsets + own.indices)
+        np.maximum.at(strongest, reached, own.data)
+        counts[first + 1 : last + 1] = np.bincount(reached, minlength=last + 1)[first + 1 :]
     return {
-        "links_strongest": np.sqrt(np.maximum(group_maxima(weights, candidate, len(lengths)), 0)),
-        "links_count": np.log1p(counts),
-        "links_share": np.sqrt(counts / np.maximum(lengths, 1)),
+        "links_strongest": np.sqrt(strongest[1:]),
+        "links_count": np.log1p(counts[1:]),
+        "links_share": np.sqrt(counts[1:] / np.maximum(taste.getnnz(1), 1)[candidates.user]),
     }
 
 

@@ -1,6 +1,7 @@
 """The stored recommender: what was learned from everyone's histories, and the ranker that weighs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import pyarrow as pa
 import scipy.sparse as sp
@@ -24,10 +25,16 @@ class Sources:
     # The graph's singular vectors, and the neural autoencoder's weights if it is used.
     embeddings: dict[str, Floats]
 
+    def only(self, link_name: str) -> Self:
+        """The statistics, and these links if there are any."""
+        return replace(
+            self, links={name: each for name, each in self.links.items() if name == link_name}, embeddings={}
+        )
+
 
 @dataclass(frozen=True)
 class RecommenderModel(Model):
-    version = 3
+    version = 4
 
     method: str
     # One column, listing_id, in the order of the sources' rows.

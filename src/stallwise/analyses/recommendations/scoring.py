@@ -16,6 +16,7 @@ from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.together import shared_orders
 from stallwise.numerics.arrays import Integers, slices, values_at
 from stallwise.numerics.top_k import sparse_top_k
+from stallwise.runs.analysis import Model
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
 
@@ -65,7 +66,9 @@ class RelatedListings(Scorer[RecommenderModel]):
 
     def results(self, model: RecommenderModel) -> list[pa.Table]:
         listings, length = self.listings.order("listing_number").to_arrow_table(), self.settings["list_length"]
-        catalog = Catalog.of(model, listings, Content.of(listings[:0]))
+        catalog = Catalog.of(
+            replace(model, sources=model.sources.only("autoencoder"), signals=[]), listings, Content.of(listings[:0])
+        )
         best = catalog.by_popularity[:length]
         best = best[catalog.statistics["likes"][best] > 0]
         lists = [Entries(np.full(len(best), NO_LISTING), best, catalog.popularity(best), np.zeros(len(best), int))]
@@ -75,17 +78,17 @@ class RelatedListings(Scorer[RecommenderModel]):
 
 
 @dataclass(frozen=True)
-class BoughtTogether(Scorer[RecommenderModel]):
-    """Counted from today's orders. The model only tells that the analysis is on."""
+class BoughtTogether(Scorer[Model]):
+    """Counted from today's orders. The fit only tells that the analysis is on, so no part of its model is asked for."""
 
     orders: Relation
     listings: Relation
 
-    model_type = RecommenderModel
+    model_type = Model
     setting_names = ("list_length",)
     schema = columns(int32="listing_number rank related_number order_count", float64="score")
 
-    def results(self, model: RecommenderModel) -> list[pa.Table]:
+    def results(self, model: Model) -> list[pa.Table]:
         listings = self.listings.order("listing_number").select("is_offered, product_number").to_arrow_table()
         is_offered, products = (column.to_numpy() for column in listings.columns)
         cosines, counts = shared_orders(self.orders.to_arrow_table()["listing_numbers"], is_offered)
