@@ -2,12 +2,20 @@ with settings as (
     select time_zone from {{ ref('stallwise', 'build_settings') }}
 ),
 
-own as (
+own as not materialized (
     select * from {{ ref('stallwise', 'int_user_listings') }}
 ),
 
+repeated as (
+    select
+        user_id,
+        listing_id
+    from {{ ref('stallwise', 'int_user_listings') }}
+    where sale_count > 1
+),
+
 -- Without a date, each order is an occasion of its own, and without an order each line is.
-sales as (
+occasions as (
     select
         ledger.user_id,
         ledger.listing_id,
@@ -16,6 +24,7 @@ sales as (
             when happened_on is null then count(distinct ledger.order_id) + count(*) - count(ledger.order_id) else 1
         end as occasion_count
     from {{ ref('stallwise', 'int_order_ledger') }} as ledger
+    semi join repeated on ledger.user_id = repeated.user_id and ledger.listing_id = repeated.listing_id
     cross join settings
     where ledger.kind = 'sale'
     group by ledger.user_id, ledger.listing_id, happened_on
@@ -26,18 +35,19 @@ choices as (
     select
         own.user_id,
         own.listing_id,
+        case when own.sale_count > 0 then own.first_bought_at else own.first_at end as chosen_at,
         case
-            when sales.user_id is not null then sales.happened_on
-            else ({{ local_time('own.first_at', 'settings.time_zone') }})::date
+            when own.sale_count > 1 then occasions.happened_on
+            else ({{ local_time('chosen_at', 'settings.time_zone') }})::date
         end as happened_on,
-        case when sales.user_id is null and own.rating_share is not null then 'rated' else 'bought' end as action,
+        case when own.sale_count = 0 and own.rating_share is not null then 'rated' else 'bought' end as action,
         own.is_liked::float as weight,
         own.rating_share,
         true as is_choice,
-        unnest(range(coalesce(sales.occasion_count, 1))) as occasion
+        unnest(range(coalesce(occasions.occasion_count, 1))) as occasion
     from own
     cross join settings
-    left join sales on own.user_id = sales.user_id and own.listing_id = sales.listing_id
+    left join occasions on own.user_id = occasions.user_id and own.listing_id = occasions.listing_id
 ),
 
 views as (
@@ -57,7 +67,7 @@ views as (
 ),
 
 everything as (
-    select * exclude (occasion) from choices
+    select * exclude (chosen_at, occasion) from choices
     union all by name
     select * from views
 )

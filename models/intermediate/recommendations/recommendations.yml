@@ -1,6 +1,6 @@
 models:
   - name: int_user_listings
-    description: One row for each user and listing that they bought or rated, and whether they like it.
+    description: One row for each user and listing that they bought or rated, how often, and whether they like it.
 
   - name: int_users
     description: One row for each user in ratings, purchases or events, numbered from 0.
