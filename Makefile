@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: build test test-unit test-all lint install spark browser bench lock docs
+.PHONY: build test test-unit test-all lint install spark peers browser bench lock docs
 
 build: $(INSTALLED)
 	$(BIN)/dbt build
@@ -41,6 +41,11 @@ $(INSTALLED): requirements.txt pyproject.toml
 spark: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements-spark.txt
 
+# `make bench` times these libraries too once they are installed. SANSA's scikit-sparse compiles against SuiteSparse:
+# libsuitesparse-dev on Debian, suite-sparse in Homebrew.
+peers: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements-peers.txt
+
 # Options go in BENCH: make bench BENCH='--sizes full --analyses shops'. Some reference methods need implicit.
 bench: $(INSTALLED)
 	[ -z "$$STALLWISE_REAL_DATA" ] || $(BIN)/python -m pip install --quiet --no-deps 'implicit~=0.7.2'
@@ -55,3 +60,5 @@ lock:
 		--output-file requirements.txt pyproject.toml
 	uv pip compile --universal --python-version 3.11 --extra spark --no-annotate --custom-compile-command 'make lock' \
 		--constraint requirements.txt --output-file requirements-spark.txt pyproject.toml
+	uv pip compile --universal --python-version 3.11 --extra peers --no-annotate --custom-compile-command 'make lock' \
+		--constraint requirements.txt --output-file requirements-peers.txt pyproject.toml

@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +26,20 @@ def real_data() -> Path:
     return Path(os.environ["STALLWISE_REAL_DATA"]).resolve()
 
 
+def apart(work: Callable[..., Any], *arguments: Any) -> Any:
+    """In a process of its own, since a build's peak memory would start from this one's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
+
+
+def wait_for(process: subprocess.Popen[bytes]) -> float:
+    """Its peak memory, in gigabytes."""
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, process.args)
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
 def start_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> subprocess.Popen[bytes]:
     """Of these tables, or of all."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -34,11 +51,8 @@ def start_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> su
 
 
 def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Build:
-    started, process = time.monotonic(), start_build(folder, settings, tables)
-    _, status, usage = os.wait4(process.pid, 0)
+    started, gigabytes = time.monotonic(), wait_for(start_build(folder, settings, tables))
     wall_seconds = time.monotonic() - started
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
     nodes = json.loads((folder / "manifest.json").read_text())["nodes"]
     results = json.loads((folder / "run_results.json").read_text())["results"]
     models = [(nodes[run["unique_id"]], run["execution_time"]) for run in results if run["unique_id"][:6] == "model."]
@@ -47,5 +61,5 @@ def timed_build(folder: Path, settings: dict[str, Any], tables: list[str]) -> Bu
         {node["name"]: seconds for node, seconds in models},
         sum(seconds for node, seconds in models if node["schema"] != "staging"),
         wall_seconds,
-        usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9,
+        gigabytes,
     )

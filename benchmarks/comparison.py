@@ -1,16 +1,15 @@
-"""One case through dbt, and the reference methods right after it, as a row of a table."""
+"""One case through dbt, and the reference methods and the peers right after it, as rows of two tables."""
 
 import json
 import sys
 import tempfile
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import duckdb
-from builds import Build, real_data, timed_build
+from builds import Build, apart, real_data, timed_build
+from peer_runs import Peer, beside_peers
 
 HEADER = (
     "| Case | Seconds after staging | Whole build | Peak GB | Own held-out score | Score on the answers "
@@ -18,23 +17,26 @@ HEADER = (
 )
 
 
-def apart(work: Callable[..., Any], *arguments: Any) -> Any:
-    """In a process of its own, since a build's peak memory would start from this one's."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
+@dataclass(frozen=True)
+class Rows:
+    of_references: str
+    of_peers: list[str]
 
 
-def compare(name: str, case: Path, tables: list[str], settings: dict[str, Any], references: list[str]) -> str:
-    """With no references, the answers are not read either."""
+def compare(
+    name: str, case: Path, tables: list[str], settings: dict[str, Any], references: list[str], peers: list[Peer]
+) -> Rows:
+    """With no references and no peers, the answers are not read either."""
     with tempfile.TemporaryDirectory() as folder:
         settings = json.loads((case / "case.json").read_text())["vars"] | {"data_dir": str(case / "data")} | settings
         build = timed_build(Path(folder), settings, tables)
         own = apart(_held_out, build)
         against = apart(_against, case, build, tables, references) if references else [""] * 5
+        of_peers = beside_peers(name, case, build, tables, peers) if peers else []
     slowest = sorted(build.seconds.items(), key=lambda model: -model[1])[:4]
     times = f"{build.seconds_after_staging:.1f}", f"{build.wall_seconds:.0f}", f"{build.gigabytes:.1f}"
     profile = ", ".join(f"{model} {seconds:.1f}" for model, seconds in slowest)
-    return f"| {' | '.join([name, *times, own, *against, profile])} |"
+    return Rows(f"| {' | '.join([name, *times, own, *against, profile])} |", of_peers)
 
 
 def _yardstick() -> tuple[Any, Any]:
