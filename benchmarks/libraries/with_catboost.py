@@ -10,7 +10,7 @@ from libraries.tables import Tables
 
 TEXTS = ("title", "description")
 VALIDATION_SHARE, PATIENCE = 0.1, 100
-# Of the features that are tried at a split. Texts give thousands, and trying all of them is many times as slow.
+# Of the features that are tried at a split. Texts give thousands, and trying all is slower and no better.
 FEATURE_SHARE = 0.1
 # The default tokenizer only splits at spaces, so it would tell "New," from "new".
 TOKENIZER = {
