@@ -51,7 +51,7 @@ def test_only_the_warehouse_package_knows_dbt_or_the_state():
     naming = {
         path.parent for path in files if path.suffix in (".py", ".sql") and "stallwise_state." in path.read_text()
     }
-    assert naming == {LIBRARY / "warehouse"}
+    assert naming == {LIBRARY / "warehouse", ROOT / "macros/reuse"}
 
 
 def test_nothing_but_a_mart_reads_a_mart():

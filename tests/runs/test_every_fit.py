@@ -52,7 +52,7 @@ class Warehouse:
         namespace = {}
         exec(NODES[node].read_text(), namespace)
         namespace.update(fit=lambda analysis: analysis, score=lambda this, run, scorer: scorer)
-        step = namespace["model"](SimpleNamespace(ref=ref, this=node), self.session)
+        step = namespace["model"](SimpleNamespace(ref=ref, this=node, config=dict), self.session)
         step.context.settings.update(settings)
         return step
 

@@ -1,5 +1,6 @@
 """Fitted models in the warehouse."""
 
+from dataclasses import fields
 from itertools import groupby
 
 from stallwise.runs.analysis import Model, ModelType
@@ -21,13 +22,18 @@ def save_model(state: Session, run_id: int, model: Model) -> None:
 
 
 def load_model(session: Session, run_id: int, model_type: type[ModelType]) -> ModelType:
-    return from_parts(model_type, stored_parts(session, run_id))
+    return from_parts(model_type, stored_parts(session, run_id, [field.name for field in fields(model_type)]))
 
 
-def stored_parts(session: Session, run_id: int) -> dict[str, Part]:
+def stored_parts(session: Session, run_id: int, field_names: list[str] | None = None) -> dict[str, Part]:
+    """Of these fields of the model, or of all."""
     chunks = session.execute(
-        "select part, format, content from stallwise_state.stored_models where run_id = ? order by part, chunk_number",
-        [run_id],
+        """
+        select part, format, content from stallwise_state.stored_models
+        where run_id = ? and coalesce(list_contains(?::varchar[], split_part(part, '/', 1)), true)
+        order by part, chunk_number
+        """,
+        [run_id, field_names],
     ).fetchall()
     return {
         name: Part(part_format, b"".join(chunk[2] for chunk in part_chunks))
