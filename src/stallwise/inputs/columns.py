@@ -1,6 +1,7 @@
 """One text column of a file, and how its values decide between two conventions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from stallwise.runtime.database import Session
@@ -12,6 +13,38 @@ _FOLDED = {
     **{"".join(chr(zero + digit) for digit in range(10)): "0123456789" for zero in (0x660, 0x6F0, 0x966, 0xE50)},
     "\t\u00a0\u2009\u202f\u3000\u2212\u2013\u2019\u066b\u066c\uffe5": "     --'.,¥",
 }
+
+
+# A file is wide if it has more columns than this, and no more than this many rows for each.
+WIDE_COLUMNS, WIDE_ROWS_PER_COLUMN = 40, 200
+COPIED_COLUMNS = 10
+
+
+class ColumnSources:
+    """Where to query each column of a file's parsed rows.
+
+    Planning a query takes time for every column of the file, read or not. So the columns of a wide file are queried in
+    copies of a few, each made on first use.
+    """
+
+    def __init__(self, session: Session, text_rows: str, names: list[str]) -> None:
+        self._session, self._rows = session, f"(from ({text_rows}) where parse_error is null)"
+        self._names, self._copied = names, set[int]()
+
+    def of(self, name: str) -> str:
+        if not self._is_wide:
+            return self._rows
+        start = self._names.index(name) // COPIED_COLUMNS * COPIED_COLUMNS
+        if start not in self._copied:
+            names = ", ".join(self._names[start : start + COPIED_COLUMNS])
+            self._session.execute(f"create or replace temp table columns_{start} as select {names} from {self._rows}")
+            self._copied.add(start)
+        return f"columns_{start}"
+
+    @cached_property
+    def _is_wide(self) -> bool:
+        last_row = f"select 1 from {self._rows} limit 1 offset {WIDE_ROWS_PER_COLUMN * len(self._names)}"
+        return len(self._names) > WIDE_COLUMNS and not self._session.sql(last_row).fetchall()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from stallwise.inputs.columns import Column
+from stallwise.inputs.columns import Column, ColumnSources
 from stallwise.inputs.currencies import currency_beside
 from stallwise.inputs.dates import normalised_date
 from stallwise.inputs.formats import FileRows
@@ -47,12 +47,13 @@ class ValueParser:
         self._session, self._rows, self._file, self._settings = session, rows, file, settings
         source = session.sql(rows.query)
         self._types = dict(zip(source.columns, map(str, source.types), strict=True))
+        self._sources = ColumnSources(session, rows.text(), [f"c{position}" for position in range(len(rows.headers))])
 
     def normalised(self, column: str, name: str, kind: Kind) -> str:
         if kind == "timestamp":
-            return normalised_date(self._column(self._unmarked(column, name), name), self._settings)
+            return normalised_date(self._column(column, name, self._unmarked(column, name)), self._settings)
         if kind in ("number", "share", "other") and self._types[column] == "VARCHAR":
-            values = self._column(with_lists_joined(column, name) if self._rows.has_marks else column, name)
+            values = self._column(column, name, with_lists_joined(column, name) if self._rows.has_marks else column)
             return normalised_number(values, kind, self._settings, self._rows.has_decimal_points)
         if kind == "boolean":
             return _yes_or_no(self._unmarked(column, name), name)
@@ -72,7 +73,7 @@ class ValueParser:
         if self._types[column].startswith(_FRACTIONS):
             number = f"{column}::decimal(38, 10)" if self._types[column].startswith("DECIMAL") else f"{column}::double"
             return f"coalesce(try(case when {number} % 1 = 0 then {number}::hugeint::varchar end), {column})"
-        ids = self._column(self._unmarked(column, name), name)
+        ids = self._column(column, name, self._unmarked(column, name))
         if self._types[column] != "VARCHAR" or not ids.has(f"contains({ids.sql}, '.')"):
             return ids.sql
         is_rounded = r"regexp_full_match(value, '\d[.,]\d{1,5}E\+\d\d')"
@@ -92,8 +93,9 @@ class ValueParser:
         is_typed = self._types[column].startswith(_FRACTIONS)
         return is_typed or self._column(column, "").has(rf"regexp_full_match({column}, '\d+')")
 
-    def _column(self, sql: str, name: str) -> Column:
-        return Column(self._session, f"(from ({self._rows.text()}) where parse_error is null)", sql, name, self._file)
+    def _column(self, column: str, name: str, sql: str | None = None) -> Column:
+        """`sql` reads that column alone."""
+        return Column(self._session, self._sources.of(column), sql or column, name, self._file)
 
     def _unmarked(self, column: str, name: str) -> str:
         return unmarked(column, name) if self._rows.has_marks else column
