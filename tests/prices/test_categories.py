@@ -4,10 +4,12 @@ import pyarrow as pa
 import pytest
 import rattler
 import statsmodels.formula.api as smf
+from scipy.stats import norm
 from support import new_context
 
 from stallwise.analyses.prices.categories.analysis import sample_models
-from stallwise.analyses.prices.categories.hierarchy import SHAPES
+from stallwise.analyses.prices.categories.category_lines import summarise
+from stallwise.analyses.prices.categories.hierarchy import SHAPES, Hierarchy
 from stallwise.analyses.prices.categories.scoring import CategoryPredictions, CategorySummaries, ParameterSummaries
 from stallwise.analyses.prices.categories.statistics import by_category, require_enough
 from stallwise.runs.table_rows import TableRows
@@ -193,3 +195,24 @@ def test_radon_agrees_with_the_published_fit(project, real_data):
     assert found == pytest.approx(
         {"intercept": 1.492, "slope": -0.663, "sigma_intercept": 0.315, "sigma": 0.726}, abs=0.02
     )
+
+
+def test_categories_of_one_size_and_mix_are_sampled_as_one_and_agree_with_statsmodels():
+    random = np.random.default_rng(2)
+    listings = simulated([2, 4, 8] * 100, slope=0).assign(x=lambda rows: 1.0 * (random.random(len(rows)) < 0.4))
+    listings["y"] += listings.x * random.normal(0.3, 0.4, 300)[listings.category.astype(int)]
+    assert Hierarchy("contextual", sums(listings)).stan_data()["groups"] == 3
+    assert Hierarchy("varying_both", sums(listings)).stan_data()["groups"] <= 3 + 5 + 9
+    reference = smf.mixedlm("y ~ x", listings, groups=listings.category, re_formula="x").fit()
+    found = summary(ParameterSummaries, sample_models(sums(listings), ["varying_both"])).set_index("parameter")
+    found = found.loc[["intercept", "slope", "sigma", "sigma_intercept", "sigma_slope"]]
+    expected = [*reference.fe_params, reference.scale**0.5, *np.sqrt(np.diag(reference.cov_re))]
+    assert (np.abs(found["mean"] - expected) < 0.3 * found.sd).all()
+
+
+def test_a_mixtures_interval_holds_its_share_whether_or_not_it_is_nearly_normal():
+    random = np.random.default_rng(0)
+    means, deviations = random.exponential([0.001, 0.1, 5], (200, 3)), random.lognormal(0, [0.001, 0.1, 1], (200, 3))
+    _, low, high = summarise(means, deviations, 0.9)
+    assert norm.cdf(low, means, deviations).mean(axis=0) == pytest.approx([0.05] * 3, abs=2e-4)
+    assert norm.cdf(high, means, deviations).mean(axis=0) == pytest.approx([0.95] * 3, abs=2e-4)

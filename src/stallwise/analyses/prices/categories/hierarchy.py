@@ -12,6 +12,8 @@ from stallwise.numerics.arrays import Floats
 PRIOR_SD = 2.5
 # So wide a spread that no category learns from another.
 UNPOOLED_SD = 10.0
+# Standardised sums that agree so far differ only by rounding.
+GROUP_DECIMALS = 10
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,27 @@ class Hierarchy:
         return np.column_stack([np.ones(len(x)), x, self.mean_x * self.shape.has_context])
 
     def stan_data(self) -> dict[str, Any]:
-        by_category = {name: getattr(self, name)[:-1] for name in ("listings", "xx", "of_means", "of_slopes")}
         scales = {name: getattr(self, name) for name in ("leftover_squares", "mean_y", "sd_y", "per_x", "zero_x")}
         switches = {name: int(value) for name, value in vars(self.shape).items() if name != "is_unpooled"}
-        return (by_category | scales | switches) | {
-            "categories": len(self.xx) - 1,
-            "lever": self.mean_x[:-1] - self.origin,
+        return (self._groups() | scales | switches) | {
             "zero_lever": self.zero_x - self.origin,
             "fixed_spread": UNPOOLED_SD * self.shape.is_unpooled,
             "prior_sd": PRIOR_SD,
+        }
+
+    def _groups(self) -> dict[str, Any]:
+        """The covariance of a category's observations follows from its size, and from its predictor if slopes vary."""
+        of_predictor = self.shape.slopes_vary * np.array([self.xx, self.mean_x - self.origin])
+        traits = np.vstack([self.listings, of_predictor]).T[:-1]
+        _, firsts, group = np.unique(traits.round(GROUP_DECIMALS), axis=0, return_index=True, return_inverse=True)
+
+        def products(left: Floats, right: Floats) -> Floats:
+            return np.array([np.bincount(group, one * other) for one in left[:-1].T for other in right[:-1].T])
+
+        return dict(zip(("listings", "xx", "lever"), traits[firsts].T, strict=True)) | {
+            "groups": len(firsts),
+            "members": np.bincount(group),
+            "mean_products": products(self.of_means, self.of_means),
+            "cross_products": products(self.of_means, self.of_slopes) + products(self.of_slopes, self.of_means),
+            "slope_products": products(self.of_slopes, self.of_slopes),
         }
