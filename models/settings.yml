@@ -217,8 +217,8 @@ models:
       - name: memory_gb
         data_type: double
         description: >-
-          The memory that a build may use. It bounds DuckDB and the batches, and a fit that needs more is refused.
-          Unset, it is 80% of the machine's.
+          The memory that a build may use. It bounds DuckDB and the batches, and a fit that needs more learns from a
+          sample. Unset, it is 80% of the machine's.
         config: {meta: {is_operational: true, min: 1}}
       - name: engine
         data_type: varchar

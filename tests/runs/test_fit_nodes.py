@@ -19,6 +19,7 @@ from stallwise.runs.table_rows import TableRows
 from stallwise.runs.training import choose_method
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
+from stallwise.runtime.memory import MemoryBudget
 from stallwise.warehouse import nodes
 from stallwise.warehouse.model_store import load_model
 from stallwise.warehouse.nodes import fit
@@ -256,3 +257,18 @@ def test_each_data_set_keeps_its_latest_models_and_a_pinned_one(nights):
         nights.fit()
     assert nights.rows("select run_id from stallwise_state.stored_models order by 1") == [(1,), (4,), (5,)]
     assert nights.fit(pinned_runs=["1", "4"]) == ("reused", 4)
+
+
+@dataclass(frozen=True)
+class SampledGuess(Guess):
+    def read(self):
+        self.context.notes.memory_sample(int(self.context.memory.gigabytes), 3, "rows")
+        return super().read()
+
+
+def test_another_memory_budget_refits_only_a_model_that_was_learned_from_a_sample(nights):
+    statuses = []
+    for gigabytes in (1, 1, 2, 3, 4, 1):
+        nights.context = replace(nights.context, memory=MemoryBudget(gigabytes))
+        statuses.append(nights.fit(kind=SampledGuess)[0])
+    assert statuses == ["fitted", "reused", "fitted", "fitted", "reused", "reused"]

@@ -31,11 +31,11 @@ def test_the_limit_does_not_shrink_from_fit_to_fit(limit):
         assert session.sql("select current_setting('memory_limit')").fetchall() == before
 
 
-def test_a_fit_that_cannot_fit_is_refused_with_the_setting_to_change(project):
-    comments = pd.DataFrame({"comment_id": range(4000), "text": "word " * 2000, "toxic": [0, 1] * 2000})
-    project.write(comments=comments)
-    output = project.build("comment_toxicity", memory_gb=1, fails=True)
-    status, reason = project.runs()["toxicity"]
+def test_work_that_cannot_be_sampled_is_refused_with_the_setting_to_change(project):
+    texts = [f"{number} " + "word " * 2000 for number in range(4000)]
+    project.write(listings=pd.DataFrame({"listing_id": range(4000), "description": texts}))
+    output = project.build("similar_listings", memory_gb=1, fails=True)
+    status, reason = project.runs()["similar_listings"]
     assert status == "failed"
     assert "on 4,000 rows needs about" in reason
     assert "Set memory_gb to 2 or more" in reason

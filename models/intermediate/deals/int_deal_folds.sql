@@ -12,5 +12,6 @@ with known as (
 select
     listing_id,
     {{ fold_of('copy_key', 'first_listed_at') }} as fold,
+    {{ stable_hash('copy_key') }} as copy_hash,
     row_number() over (partition by copy_key order by listing_id) = 1 as is_first_copy
 from known

@@ -55,6 +55,7 @@ folded as (
         price,
         {{ fold_of('group_key', 'first_listed_on') }} as fold,
         {{ fold_of('coalesce(small_shop, copy_key)') }} as market_fold,
+        {{ stable_hash('copy_key') }} as copy_hash,
         row_number() over (partition by copy_key order by listing_id) = 1 as is_first_copy
     from dated
 )

@@ -6,5 +6,6 @@ with buyers as (
 select
     user_id,
     (row_number() over (order by user_id) - 1)::integer as buyer_number,
+    {{ stable_hash('user_id') }} as user_key,
     ({{ held_out_split('user_id') }})::enum('train', 'validation', 'test') as split
 from buyers

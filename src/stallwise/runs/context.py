@@ -18,6 +18,8 @@ class Notes:
     lines: list[str] = field(default_factory=list)
     # A fit that lacked a download is not to be reused, since the next build may have it.
     is_provisional: bool = False
+    # One that learned from what fitted in memory is reused only under the same budget.
+    is_bound_by_memory: bool = False
 
     def add(self, line: str) -> None:
         if line not in self.lines:
@@ -30,6 +32,10 @@ class Notes:
         """Says so where a step used only some of the rows."""
         if used < total:
             self.add(f"{purpose} on {used:,} of {total:,} {unit}")
+
+    def memory_sample(self, used: int, total: int, unit: str) -> None:
+        self.is_bound_by_memory |= used < total
+        self.sample("to stay within memory_gb, it is fitted", used, total, unit)
 
 
 @dataclass(frozen=True)

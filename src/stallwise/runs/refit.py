@@ -32,7 +32,7 @@ class Run:
     model_run_id: int | None = None
     model_version: int | None = None
     data_fingerprint: str | None = None
-    # Of the method, the settings and the code.
+    # Of the method, the settings and the code, and of the memory budget if that sized a sample.
     recipe_fingerprint: str | None = None
     # Lineage.fingerprint.
     lineage_fingerprint: str | None = None
@@ -80,7 +80,9 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
         return _reused(in_use, "refit is never")
 
     data, recipe, incumbent = data_fingerprint(analysis.inputs), _recipe(analysis), None
-    if in_use and in_use.recipe_fingerprint == recipe and settings["refit"] != "always" and not history.was_skipped():
+    sampled_recipe = digest(recipe, round(analysis.context.memory.bytes, -8))
+    is_same_recipe = in_use and in_use.recipe_fingerprint in (recipe, sampled_recipe)
+    if in_use and is_same_recipe and settings["refit"] != "always" and not history.was_skipped():
         if in_use.data_fingerprint == data:
             # Whatever changed on the way to these rows made no difference to them.
             return _reused(replace(in_use, lineage_fingerprint=lineage.fingerprint), "nothing changed")
@@ -96,6 +98,7 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
         return Run("ready")
     release_memory(analysis.context.session)
     trained, notes = train(analysis, rows, analysis.plan(rows)), analysis.context.notes
+    recipe = sampled_recipe if notes.is_bound_by_memory else recipe
     run = Run(
         status="fitted",
         reason="; ".join(notes.lines) or None,

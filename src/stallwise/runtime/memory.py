@@ -1,4 +1,4 @@
-"""The setting memory_gb on the library's side: batch sizes, and refusing work that cannot fit."""
+"""The setting memory_gb on the library's side: the sizes of batches and samples, and refusing what cannot fit."""
 
 import math
 import re
@@ -17,6 +17,8 @@ BASE_BYTES = 0.7e9
 # Batches have their full size with this much, and shrink in proportion below.
 AMPLE_BYTES = 4e9
 IDLE_DUCKDB = "200MB"
+# A fit is refused rather than left with a smaller sample.
+MIN_SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,29 @@ class MemoryBudget:
 
     def require(self, doing: str, rows: Relation, row_bytes: str, more_bytes: float = 0) -> None:
         """`row_bytes` is SQL for what one of the rows costs at the peak of the work, rounded up from large inputs."""
-        [(count, total)] = rows.aggregate(f"count(*), coalesce(sum({row_bytes}), 0)::double").fetchall()
-        needed = BASE_BYTES + total + more_bytes
+        count, total = _cost(rows, row_bytes)
+        self._require(f"{doing} on {count:,} rows", total + more_bytes)
+
+    def affordable_share(self, doing: str, rows: Relation, row_bytes: str, more_bytes: float = 0) -> float:
+        """As `require`, for work that can do with a sample: the share of the rows that fits beside `more_bytes`."""
+        count, total = _cost(rows, row_bytes)
+        least = total * min(MIN_SAMPLE_ROWS / max(count, 1), 1)
+        self._require(f"{doing}, even on a sample of its {count:,} rows,", least + more_bytes)
+        return min((self.bytes - BASE_BYTES - more_bytes) / total, 1) if total else 1
+
+    def _require(self, work: str, work_bytes: float) -> None:
+        needed = BASE_BYTES + work_bytes
         if needed > self.bytes:
             limit = "memory_gb is" if self.gigabytes else "memory_gb is unset, which on this machine means"
             raise UserError(
-                f"{doing} on {count:,} rows needs about {needed / 1e9:.1f} GB, and {limit} {self.bytes / 1e9:.3g}. "
+                f"{work} needs about {needed / 1e9:.1f} GB, and {limit} {self.bytes / 1e9:.3g}. "
                 f"Set memory_gb to {math.ceil(needed / 1e9)} or more on a machine that has it, or give fewer rows."
             )
+
+
+def _cost(rows: Relation, row_bytes: str) -> tuple[int, float]:
+    [(count, total)] = rows.aggregate(f"count(*), coalesce(sum({row_bytes}), 0)::double").fetchall()
+    return count, total
 
 
 def release_memory(session: Session) -> None:

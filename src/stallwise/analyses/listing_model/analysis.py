@@ -18,6 +18,7 @@ from stallwise.numerics.arrays import Booleans, Floats, positions
 from stallwise.runs.analysis import Analysis, Comparison, Metrics
 from stallwise.runs.context import Notes
 from stallwise.runs.evidence import Gain, Verdict
+from stallwise.runs.sampling import HashSample
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 from stallwise.text.tokens import MAX_CHARACTERS
@@ -72,7 +73,7 @@ def cross_fit(
 
 @dataclass(frozen=True)
 class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
-    # The known listings, in the columns of the macro listing_features, with `target`, `fold` and `is_first_copy`.
+    # The known listings: the columns of the macro listing_features, `target`, `fold`, `copy_hash` and `is_first_copy`.
     examples: Relation
 
     methods = (BLEND, *MEMBERS)
@@ -84,8 +85,10 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
     def measure(self, predictions: Floats, targets: Floats) -> Metrics: ...
 
     def read(self) -> pa.Table:
-        self.context.memory.require(f"Fitting {self.name}", self.examples, ROW_BYTES)
-        listings = self.examples.order("listing_id").to_arrow_table()
+        sample = HashSample(self.context.memory.affordable_share(f"Fitting {self.name}", self.examples, ROW_BYTES))
+        listings = self.examples.filter(sample.holds("copy_hash")).order("listing_id").to_arrow_table()
+        if not sample.is_whole:
+            self.context.notes.memory_sample(len(listings), len(self.examples), "listings")
         if not len(listings):
             raise TooLittleData(self.why_none_is_known())
         if len(listings) < MIN_ROWS:

@@ -15,7 +15,7 @@ from stallwise.analyses.recommendations.holdout import Trials, hold_out
 from stallwise.analyses.recommendations.linear import Tuning
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
-from stallwise.analyses.recommendations.plan import RecommenderPlan
+from stallwise.analyses.recommendations.plan import EVENT_BYTES, FIXED_BYTES, LISTING_BYTES, RecommenderPlan
 from stallwise.analyses.recommendations.ranking import Ranker
 from stallwise.analyses.recommendations.repeats import people_buy_again
 from stallwise.analyses.recommendations.selection import SIGNALS, trained
@@ -23,6 +23,7 @@ from stallwise.runs.analysis import Analysis, Comparison
 from stallwise.runs.calendar import read_today
 from stallwise.runs.context import Notes
 from stallwise.runs.evidence import Gain
+from stallwise.runs.sampling import HashSample
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData
 
@@ -38,6 +39,8 @@ class Activity:
     histories: Histories
     # int_recommendable_listings, in the order of its numbers.
     listings: pa.Table
+    # With those of the users that a sample leaves out.
+    event_count: int
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,24 @@ class Recommendations(Analysis[Activity, RecommenderPlan, RecommenderModel]):
     setting_names = ("recommendations_min_user_events", "recommendations_min_listing_events", "repeat_purchases")
 
     def read(self) -> Activity:
-        self.context.memory.require("Recommending", self.interactions, "160", 6e8 + 6000 * len(self.listings))
-        histories = read_histories(self.interactions, self.users)
+        """Where the events are too many, the whole histories of a sample of the users."""
+        interactions, event_count = self.interactions, len(self.interactions)
+        more_bytes = FIXED_BYTES + LISTING_BYTES * len(self.listings)
+        sample = HashSample(
+            self.context.memory.affordable_share("Recommending", interactions, str(EVENT_BYTES), more_bytes)
+        )
+        if not sample.is_whole:
+            sampled = self.users.filter(sample.holds("user_key")).set_alias("sampled")
+            self.context.notes.memory_sample(len(sampled), len(self.users), "users")
+            interactions = interactions.join(sampled, "user_number", "semi")
+        histories = read_histories(interactions, self.users)
         listings = self.listings.order("listing_number").to_arrow_table()
         has_guests = listings["guest_sale_count"].to_numpy().any()
         if not len(histories.listing) and not has_guests:
             raise TooLittleData("no rating, purchase or event has both a user_id and a listing_id")
         if not histories.is_like.any() and not has_guests:
             raise TooLittleData("no user has bought a listing or rated one well")
-        return Activity(histories, listings)
+        return Activity(histories, listings, event_count)
 
     def plan(self, rows: Activity) -> RecommenderPlan:
         counts = np.bincount(rows.histories.listing)
@@ -91,7 +103,7 @@ class Recommendations(Analysis[Activity, RecommenderPlan, RecommenderModel]):
                 min_user_events=self.settings["recommendations_min_user_events"],
                 min_listing_events=self.settings["recommendations_min_listing_events"],
                 notes=notes,
-                count_scale=len(histories.day) / max(len(of.day), 1) or 1,
+                count_scale=rows.event_count / max(len(of.day), 1) or 1,
             )
 
         # Only the fit that is stored has anything to note.

@@ -1,5 +1,6 @@
 """What users did, as flat arrays in order of user and day. A visit is a day on which a user did anything."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
@@ -9,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Booleans, Floats, Integers, spans
-from stallwise.runtime.database import Relation
+from stallwise.numerics.arrays import Booleans, Floats, Integers, slices, spans
+from stallwise.runtime.database import Relation, Session, stream
 
 # With fewer of the rows dated, or most on the last day, as when that is the day of the export, the order of events is
 # not known.
 DATED_SHARE = 0.9
+STREAMED_ROWS = 500_000
 
 
 class Action(IntEnum):
@@ -109,11 +111,38 @@ _ROW_FIELDS = [field.name for field in fields(Histories)][1:]
 
 
 def read_histories(interactions: Relation, users: Relation) -> Histories:
+    return _of_range(_in_order(interactions).to_arrow_table(), slice(0, len(users)))
+
+
+def stream_histories(
+    session: Session, interactions: Relation, user_count: int, batch_users: int
+) -> Iterator[tuple[slice, Histories]]:
+    """As `read_histories`, for a range of users at a time. DuckDB sorts the rows, on disk if it must."""
+    ordered = _in_order(interactions)
+    no_rows, tables = ordered.limit(0).to_arrow_table(), stream(session, ordered, STREAMED_ROWS)
+
+    def batches(pending: pa.Table) -> Iterator[tuple[slice, Histories]]:
+        for users in slices(user_count, batch_users):
+            while not len(pending) or pending["user_number"][-1].as_py() < users.stop:
+                if (more := next(tables, None)) is None:
+                    break
+                pending = pa.concat_tables([pending, more])
+            end = int(np.searchsorted(pending["user_number"].to_numpy(), users.stop))
+            yield users, _of_range(pending[:end], users)
+            pending = pending[end:]
+
+    return batches(no_rows)
+
+
+def _in_order(interactions: Relation) -> Relation:
     """A row without a date, among dated ones, counts as of the first day."""
     is_dated = f"count(day_number) > {DATED_SHARE} * count(*) and quantile_disc(day_number, 0.5) < max(day_number)"
     [(first_day,)] = interactions.aggregate(f"case when {is_dated} then min(day_number) end").fetchall()
     day = "0" if first_day is None else f"coalesce(day_number, {first_day})"
     columns = f"user_number, listing_number, {day} as day, action_number, weight, rating_share, is_choice"
-    rows = interactions.select(columns).order("user_number, day, listing_number, action_number").to_arrow_table()
+    return interactions.select(columns).order("user_number, day, listing_number, action_number")
+
+
+def _of_range(rows: pa.Table, users: slice) -> Histories:
     user, *others = (column.to_numpy() for column in rows.columns)
-    return Histories(np.searchsorted(user, np.arange(len(users) + 1)), *others)
+    return Histories(np.searchsorted(user, np.arange(users.start, users.stop + 1)), *others)

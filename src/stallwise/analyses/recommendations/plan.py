@@ -11,6 +11,8 @@ from stallwise.runs.analysis import Plan
 # The pairs within histories that may be counted for each event, and in any case.
 PAIRS_PER_EVENT, MIN_PAIRS = 300, 3e8
 FRUGAL_USERS, FRUGAL_EVENTS = 75_000, 3_000_000
+# The memory that a fit takes for each event, for each listing, and in any case.
+EVENT_BYTES, LISTING_BYTES, FIXED_BYTES = 160, 6000, 6e8
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ import scipy.sparse as sp
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.entries import Entries, Source
-from stallwise.analyses.recommendations.histories import read_histories
+from stallwise.analyses.recommendations.histories import stream_histories
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
+from stallwise.analyses.recommendations.plan import LISTING_BYTES
 from stallwise.analyses.recommendations.together import shared_orders
-from stallwise.numerics.arrays import Integers, slices, values_at
+from stallwise.numerics.arrays import Integers, values_at
 from stallwise.numerics.top_k import sparse_top_k
 from stallwise.runs.analysis import Model
 from stallwise.runs.scorer import Scorer, columns
@@ -38,7 +39,7 @@ class UserLists(Scorer[RecommenderModel]):
     )
 
     def results(self, model: RecommenderModel) -> Iterator[pa.Table]:
-        histories = read_histories(self.interactions, self.users)
+        self.context.memory.require("Making lists", self.listings, str(LISTING_BYTES))
         listings = self.listings.order("listing_number").to_arrow_table()
         length = self.settings["list_length"]
         task = replace(
@@ -46,14 +47,14 @@ class UserLists(Scorer[RecommenderModel]):
             length=length,
             new_places=min(self.settings["new_listing_places"], length - 1),
         )
-
-        def batch(rows: slice) -> pa.Table:
-            users = np.arange(rows.start, rows.stop)
-            return pa.table({"user_number": users, "history": histories.of_users(users).as_column()})
-
-        return self.context.engine.map(
-            task, map(batch, slices(histories.user_count, self.context.memory.batch_rows(BATCH_USERS)))
+        batch_users = self.context.memory.batch_rows(BATCH_USERS)
+        batches = (
+            pa.table({"user_number": np.arange(users.start, users.stop), "history": histories.as_column()})
+            for users, histories in stream_histories(
+                self.context.session, self.interactions, len(self.users), batch_users
+            )
         )
+        return self.context.engine.map(task, batches)
 
 
 @dataclass(frozen=True)

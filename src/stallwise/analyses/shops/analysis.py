@@ -54,7 +54,7 @@ class Shops(Analysis[Buyers, ShopsPlan, ShopMap]):
     setting_names = ("shop_minkowski_p", "shop_segment_method", "shop_segment_count")
 
     def read(self) -> Buyers:
-        buyers = read_buyers(self.shops, self.visits, self.buyers, self.context.memory)
+        buyers = read_buyers(self.shops, self.visits, self.buyers, self.context)
         if len(buyers.shops) < MIN_SHOPS:
             raise TooLittleData(
                 f"{len(buyers.shops)} shops have shop_min_buyers buyers in purchases, and {MIN_SHOPS} are needed"

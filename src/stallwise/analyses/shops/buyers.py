@@ -8,8 +8,14 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from stallwise.runs.analysis import Split
+from stallwise.runs.context import Context
+from stallwise.runs.sampling import HashSample, bucket_of
 from stallwise.runtime.database import Relation
-from stallwise.runtime.memory import MemoryBudget
+
+# The memory that a fit takes for each pair of buyer and shop, and for each shop.
+VISIT_BYTES, SHOP_BYTES = 50, 4000
+# Of each shop, if it has them.
+MIN_SAMPLED_BUYERS = 5
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,25 @@ class Buyers:
         return replace(self, shops=self.shops[:shop_count], visits=visits[rows], splits=self.splits.take(rows))
 
 
-def read_buyers(shops: Relation, visits: Relation, buyers: Relation, memory: MemoryBudget) -> Buyers:
-    memory.require("Comparing shops", visits, "50", 4000 * len(shops))
+def read_buyers(shops: Relation, visits: Relation, buyers: Relation, context: Context) -> Buyers:
+    shop_bytes = SHOP_BYTES * len(shops)
+    if context.memory.affordable_share("Comparing shops", visits, str(VISIT_BYTES), shop_bytes) < 1:
+        visits = _of_sampled_buyers(visits, buyers, shop_bytes, context)
     compared, splits = shops.order("shop_number").to_arrow_table(), buyers.order("buyer_number").select("split")
     places = tuple(visits.select("buyer_number, shop_number").fetchnumpy().values())
     matrix = sp.csr_matrix((np.ones(len(places[0]), np.float32), places), (len(buyers), len(compared)))
     return Buyers(compared, matrix, splits.to_arrow_table()["split"].combine_chunks())
+
+
+def _of_sampled_buyers(visits: Relation, buyers: Relation, shop_bytes: int, context: Context) -> Relation:
+    """All the visits of a sample of the buyers. It has the first few of every shop, so that small shops stay placed."""
+    keyed = visits.join(buyers.select("buyer_number, user_key").set_alias("keyed"), "buyer_number")
+    firsts = f"min(({bucket_of('user_key')})::bigint << 32 | buyer_number, {MIN_SAMPLED_BUYERS}) as firsts"
+    lists = keyed.aggregate(firsts, "shop_number")
+    needed = lists.select("(unnest(firsts) & 4294967295)::integer as buyer_number").set_alias("needed")
+    of_needed, of_others = (keyed.join(needed, "buyer_number", how) for how in ("semi", "anti"))
+    more_bytes = shop_bytes + VISIT_BYTES * len(of_needed)
+    sample = HashSample(context.memory.affordable_share("Comparing shops", of_others, str(VISIT_BYTES), more_bytes))
+    sampled = of_needed.union(of_others.filter(sample.holds("user_key")))
+    context.notes.memory_sample(len(sampled), len(visits), "pairs of buyer and shop")
+    return sampled

@@ -5,14 +5,13 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from stallwise.analyses.toxicity import calibration
 from stallwise.analyses.toxicity.bert import Bert
 from stallwise.analyses.toxicity.classifier import MIXES
 from stallwise.analyses.toxicity.held_out import HeldOutFit, finish
 from stallwise.analyses.toxicity.identities import Identities
-from stallwise.analyses.toxicity.labelled import ROW_BYTES, Labelled
+from stallwise.analyses.toxicity.labelled import Labelled, read_labelled
 from stallwise.analyses.toxicity.model import CURVES, LABELS, LOSSES, Pretrained, ToxicityModel
 from stallwise.analyses.toxicity.plan import MAX_LSTM_COMMENTS, ToxicityPlan
 from stallwise.analyses.toxicity.training import Training
@@ -51,21 +50,16 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
     def read(self) -> Labelled:
         if not self.has_comments.fetchall()[0][0]:
             raise TooLittleData("there are no comments")
-        self.context.memory.require("Fitting toxicity", self.labelled, ROW_BYTES)
-        comments = self.labelled.order("comment_id").to_arrow_table()
-        given = {
-            name: pc.map_lookup(comments["labels"], name, "first").cast(pa.float64()).to_numpy()
-            for name in self.settings["toxicity_labels"]
-        }
-        names = [name for name, values in given.items() if np.isfinite(values).any()]
-        labels = np.array([given[name] for name in names]).reshape(len(names), len(comments)).T
-        has_examples = np.minimum((labels == 0).sum(axis=0), (labels == 1).sum(axis=0)) >= MIN_EXAMPLES
+        # A downloaded model learns from none of them.
+        labelled = self.labelled.limit(0) if self.pinned_method == PRETRAINED else self.labelled
+        rows = read_labelled(self.context, labelled, self.settings["toxicity_labels"])
+        has_examples = np.minimum((rows.labels == 0).sum(axis=0), (rows.labels == 1).sum(axis=0)) >= MIN_EXAMPLES
         if not has_examples.any() and self.pinned_method != PRETRAINED:
             raise TooLittleData(
                 f"no label of toxicity_labels has {MIN_EXAMPLES} toxic and {MIN_EXAMPLES} harmless comments. "
                 f"To score English comments with a downloaded model, set toxicity_method: {PRETRAINED}"
             )
-        return Labelled(comments, names, labels)
+        return rows
 
     def plan(self, rows: Labelled) -> ToxicityPlan:
         return ToxicityPlan.for_size(len(rows.comments))
@@ -123,7 +117,8 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         earlier, later = in_use.cross_fitted, refit.cross_fitted
         if not (in_use.trained and earlier and later) or in_use.labels["label"].to_pylist() != rows.names:
             return None
-        new = np.flatnonzero(positions(rows.comments["comment_id"], earlier.comments["comment_id"]) < 0)[:MAX_GATE_ROWS]
+        is_new = positions(rows.comments["comment_id"], earlier.comments["comment_id"]) < 0
+        new = np.flatnonzero(is_new & rows.is_representative)[:MAX_GATE_ROWS]
         if not len(new):
             return None
         # Like with like: on each side, the linear model of one fold.
@@ -164,5 +159,5 @@ def _final_model(rows: Labelled, training: Training, held_out: ToxicityModel) ->
         held_out,
         losses=pa.Table.from_pylist(training.losses, LOSSES),
         trained=replace(held_out.trained, classifier=training.classifier(method)),
-        cross_fitted=training.cross_fitted(rows.comments),
+        cross_fitted=training.cross_fitted(rows),
     )

@@ -26,8 +26,8 @@ class Calibration:
         return self.slopes * logits + self.intercepts
 
 
-def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
-    """Regularised toward leaving the log odds as they are."""
+def fit_calibration(logits: Floats, labels: Floats, offsets: Floats | float = 0.0) -> Calibration:
+    """Regularised toward only adding each label's offset to its log odds."""
 
     def fit(scored: Floats, actual: Floats) -> Floats:
         def loss(line: Floats) -> float:
@@ -36,7 +36,8 @@ def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
 
         return minimize(loss, [1.0, 0.0], bounds=[(0.1, 5), (None, None)]).x
 
-    return Calibration(*np.array([fit(*pair) for pair in known_pairs(logits, labels)]).T)
+    slopes, intercepts = np.array([fit(*pair) for pair in known_pairs(logits + offsets, labels)]).T
+    return Calibration(slopes, intercepts + slopes * offsets)
 
 
 def known_pairs(scores: Floats, labels: Floats) -> list[tuple[Floats, Floats]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from stallwise.analyses.toxicity.calibration import Calibration, fit_calibration
+from stallwise.analyses.toxicity.labelled import Labelled
 from stallwise.analyses.toxicity.linear import LinearModel, fit_linear
 from stallwise.numerics.arrays import Floats, as_column, dense_rows
 from stallwise.numerics.factored import Factored
@@ -29,9 +30,8 @@ class CrossFitted:
         return np.where(is_known[:, None], dense_rows(self.comments["logits"].take(at.clip(0))), np.nan).astype(float)
 
 
-def cross_fit(
-    design: Factored, labels: Floats, word_vectors: Floats | None, comments: pa.Table, fold_count: int
-) -> CrossFitted:
+def cross_fit(design: Factored, rows: Labelled, word_vectors: Floats | None, fold_count: int) -> CrossFitted:
+    comments, labels = rows.comments, rows.labels
     folds = comments["copy_hash"].to_numpy() % np.uint64(fold_count)
     logits, first_fold = np.zeros(labels.shape), None
     for fold in range(fold_count):
@@ -39,6 +39,6 @@ def cross_fit(
         logits[folds == fold] = model.logits(design)[folds == fold]
         first_fold = first_fold or model
     assert first_fold
-    calibration = fit_calibration(logits, labels)
+    calibration = fit_calibration(logits[rows.is_representative], labels[rows.is_representative], rows.offsets)
     table = comments.select(["comment_id", "text_hash"]).append_column("logits", as_column(calibration.apply(logits)))
     return CrossFitted(table, first_fold, calibration)

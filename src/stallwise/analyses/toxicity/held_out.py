@@ -43,7 +43,7 @@ def finish(
     """`raw` has the classifier's log odds for the validation and the test rows."""
     settings, texts, labels = context.settings, rows.comments["text"], rows.labels
     train, validation, test = rows.rows_of("train"), rows.rows_of("validation"), rows.rows_of("test")
-    platt = calibration.fit_calibration(raw[validation], labels[validation])
+    platt = calibration.fit_calibration(raw[validation], labels[validation], rows.offsets)
     logits, tokens = platt.apply(raw), settings["toxicity_teacher_minutes"] * TOKENS_PER_MINUTE
     pretrained = reader = teacher = second_opinion = None
     if settings["toxicity_teacher"]:

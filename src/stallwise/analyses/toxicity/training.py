@@ -11,6 +11,7 @@ from stallwise.analyses.toxicity import word_vectors
 from stallwise.analyses.toxicity.calibration import log_losses
 from stallwise.analyses.toxicity.classifier import MIXES, Classifier, LstmWeights, Sequences, lstm_words, sequences
 from stallwise.analyses.toxicity.cross_fitting import CrossFitted, cross_fit
+from stallwise.analyses.toxicity.labelled import Labelled
 from stallwise.analyses.toxicity.linear import LinearModel, fit_linear, learn_design
 from stallwise.analyses.toxicity.plan import MAX_EPOCHS, ToxicityPlan
 from stallwise.numerics.arrays import Floats, Integers
@@ -57,8 +58,8 @@ class Training:
 
         return lstm.logits(self._lstms[-1], self._sequences, rows)
 
-    def cross_fitted(self, comments: pa.Table) -> CrossFitted:
-        return cross_fit(self._design, self._labels, self._encoder_vectors, comments, self._plan.fold_count)
+    def cross_fitted(self, rows: Labelled) -> CrossFitted:
+        return cross_fit(self._design, rows, self._encoder_vectors, self._plan.fold_count)
 
     def classifier(self, method: str) -> Classifier:
         linear, lstms = (

@@ -9,10 +9,13 @@ import pyarrow as pa
 from stallwise.analyses.prices.regressions.least_squares import MIN_SPARE_ROWS, Priced, fit_formula, measure
 from stallwise.numerics.arrays import positions
 from stallwise.runs.analysis import Analysis, Comparison, Model, Plan
+from stallwise.runs.sampling import HashSample
 from stallwise.runtime.database import Relation, literal
 from stallwise.runtime.errors import TooLittleData, UserError
 
 MAX_TERMS = 2000
+# With the default formulas' design matrices, of which least squares holds several copies.
+ROW_BYTES = "1200"
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,10 @@ class PriceRegressions(Analysis[Priced, RegressionPlan, Regressions]):
     setting_names = ("price_formulas",)
 
     def read(self) -> Priced:
-        priced = self.listings.order("listing_id").to_arrow_table()
+        share = self.context.memory.affordable_share("Fitting the regressions", self.listings, ROW_BYTES)
+        listings = self.listings.filter(HashSample(share).holds("copy_hash")).set_alias("sampled")
+        priced = listings.select("listing_id, log_price, split").order("listing_id").to_arrow_table()
+        self.context.notes.memory_sample(len(priced), len(self.listings), "listings")
         if len(priced) <= MIN_SPARE_ROWS or np.ptp(priced["log_price"].to_numpy()) == 0:
             raise TooLittleData(f"a regression needs more than {MIN_SPARE_ROWS} prices that are not all the same")
         import pandas as pd
@@ -56,23 +62,17 @@ class PriceRegressions(Analysis[Priced, RegressionPlan, Regressions]):
         formulas = self.settings["price_formulas"] or default_formulas(list(known.values()))
         if not formulas:
             raise TooLittleData("the priced listings have no column to regress on")
-        frame = pd.DataFrame(index=range(len(priced)))
+        frame, values = pd.DataFrame(index=range(len(priced))), self.values.join(listings, "listing_id", "semi")
         for name in sorted(set().union(*map(columns_of, formulas))):
             if name.lower() not in known:
                 raise UserError(f"price_formulas names {name}. The priced listings have: {', '.join(sorted(known))}.")
-            frame[name] = self._column(name.lower(), known[name.lower()]["kind"], priced["listing_id"])
+            frame[name] = _column(values, name.lower(), known[name.lower()]["kind"], priced["listing_id"])
         sample = frame[:: 1 + len(frame) // 1000]
         widths = {formula: len(design_matrix(formula, sample)[0].column_names) for formula in formulas}
         for formula, width in widths.items():
             if width > MAX_TERMS:
                 raise UserError(f"price_formulas has {formula}, with {width:,} terms. The limit is {MAX_TERMS:,}.")
         return Priced(widths, frame, priced["log_price"].to_numpy(), priced["split"].to_numpy())
-
-    def _column(self, name: str, kind: str, listing_ids: pa.ChunkedArray) -> Any:
-        given = self.values.filter(f"name = {literal(name)}").select(f"listing_id, {kind}").to_arrow_table()
-        at = positions(listing_ids, given["listing_id"])
-        column = given[kind].take(pa.array(at, mask=at < 0)).to_pandas()
-        return column.astype("category") if kind == "label" else column
 
     def plan(self, rows: Priced) -> RegressionPlan:
         return RegressionPlan()
@@ -102,3 +102,10 @@ class PriceRegressions(Analysis[Priced, RegressionPlan, Regressions]):
         if metrics:
             metrics = {self.baseline: measure(rows.targets[is_test], rows.targets[~is_test].mean())} | metrics
         return Comparison(lambda _: model, losses, metrics)
+
+
+def _column(values: Relation, name: str, kind: str, listing_ids: pa.ChunkedArray) -> Any:
+    given = values.filter(f"name = {literal(name)}").select(f"listing_id, {kind}").to_arrow_table()
+    at = positions(listing_ids, given["listing_id"])
+    column = given[kind].take(pa.array(at, mask=at < 0)).to_pandas()
+    return column.astype("category") if kind == "label" else column

@@ -1,0 +1,54 @@
+"""Prices more listings than a fit can hold: `python benchmarks/large_catalog.py`, for 10M of them in 8 GB.
+
+The listings are synthetic. A fifth have their price hidden, on which the suggestions are measured.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import duckdb
+import generated
+from builds import timed_build
+from comparison import apart
+
+from stallwise.runtime.database import literal
+
+SHOWN_MODELS = 10
+
+
+def measure(case: Path, folder: Path, settings: dict[str, object]) -> None:
+    build = timed_build(folder, {"data_dir": str(case / "data")} | settings, ["price_suggestions"])
+    print(f"{build.wall_seconds:.0f} s, and {build.gigabytes:.2f} GB at the peak of the process that runs dbt")
+    slowest = sorted(build.seconds.items(), key=lambda model: -model[1])[:SHOWN_MODELS]
+    print(", ".join(f"{name} {seconds:.0f} s" for name, seconds in slowest))
+    with duckdb.connect(build.warehouse, read_only=True) as warehouse:
+        [(priced, error, coverage)] = warehouse.sql(f"""
+            select
+                count(suggested_price),
+                sqrt(avg(ln(suggested_price / answers.price) ** 2)),
+                avg((answers.price between price_low and price_high)::integer)
+            from marts.price_suggestions
+            left join read_parquet({literal(str(case / "answers.parquet"))}) as answers using (listing_id)
+        """).fetchall()
+        [(reason,)] = warehouse.sql("select reason from stallwise_state.runs order by run_id desc limit 1").fetchall()
+    print(f"{priced:,} listings priced. On the hidden prices: RMSE of ln(price) {error:.4f}, coverage {coverage:.1%}")
+    print(f"The fit says: {reason}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--listings", type=int, default=10_000_000)
+    parser.add_argument("--memory-gb", type=float, default=8)
+    parser.add_argument("--spark-address", help="scores on this Spark, whose own processes are not measured")
+    parser.add_argument("--spark-folder", help="one that Spark's workers share")
+    parser.add_argument("--folder", type=Path, help="keeps the listings there, and uses those that it has")
+    options = parser.parse_args()
+    chosen: dict[str, object] = {"memory_gb": options.memory_gb}
+    if options.spark_address:
+        chosen |= {"engine": "spark", "spark_address": options.spark_address, "spark_folder": options.spark_folder}
+    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
+        listings = (options.folder or Path(scratch)).resolve() / f"listings_{options.listings}"
+        if not listings.exists():
+            apart(generated.write_case, listings, generated.price, {"listings": options.listings})
+        measure(listings, Path(scratch).resolve() / "build", chosen)
