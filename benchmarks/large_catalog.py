@@ -42,13 +42,14 @@ if __name__ == "__main__":
     parser.add_argument("--memory-gb", type=float, default=8)
     parser.add_argument("--spark-address", help="scores on this Spark, whose own processes are not measured")
     parser.add_argument("--spark-folder", help="one that Spark's workers share")
-    parser.add_argument("--folder", type=Path, help="keeps the listings there, and uses those that it has")
+    parser.add_argument("--folder", type=Path, help="keeps the warehouse and the listings there, and reuses the listings")
     options = parser.parse_args()
     chosen: dict[str, object] = {"memory_gb": options.memory_gb}
     if options.spark_address:
         chosen |= {"engine": "spark", "spark_address": options.spark_address, "spark_folder": options.spark_folder}
-    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
-        listings = (options.folder or Path(scratch)).resolve() / f"listings_{options.listings}"
+    with tempfile.TemporaryDirectory() as scratch:
+        place = (options.folder or Path(scratch)).resolve()
+        listings = place / f"listings_{options.listings}"
         if not listings.exists():
             apart(generated.write_case, listings, generated.price, {"listings": options.listings})
-        measure(listings, Path(scratch).resolve() / "build", chosen)
+        measure(listings, Path(tempfile.mkdtemp(prefix="build_", dir=place)), chosen)

@@ -30,6 +30,10 @@ class MemoryBudget:
     def bytes(self) -> float:
         return self.gigabytes * 1e9 if self.gigabytes else _machine_bytes()
 
+    @property
+    def work_bytes(self) -> float:
+        return self.bytes - BASE_BYTES
+
     def batch_rows(self, ample_rows: int) -> int:
         return max(int(ample_rows * min(self.bytes / AMPLE_BYTES, 1)), 1)
 
@@ -43,10 +47,10 @@ class MemoryBudget:
         count, total = _cost(rows, row_bytes)
         least = total * min(MIN_SAMPLE_ROWS / max(count, 1), 1)
         self._require(f"{doing}, even on a sample of its {count:,} rows,", least + more_bytes)
-        return min((self.bytes - BASE_BYTES - more_bytes) / total, 1) if total else 1
+        return min((self.work_bytes - more_bytes) / total, 1) if total else 1
 
-    def _require(self, work: str, work_bytes: float) -> None:
-        needed = BASE_BYTES + work_bytes
+    def _require(self, work: str, its_bytes: float) -> None:
+        needed = BASE_BYTES + its_bytes
         if needed > self.bytes:
             limit = "memory_gb is" if self.gigabytes else "memory_gb is unset, which on this machine means"
             raise UserError(

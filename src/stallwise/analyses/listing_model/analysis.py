@@ -30,6 +30,8 @@ ROW_BYTES = f"""
     800 + 9 * (strlen(title) + least(strlen(description), {MAX_CHARACTERS})) + 80 * (len(numbers) + len(categoricals))
     + 9 * strlen(phrases::varchar)
 """
+# The vocabularies and their coefficients grow with the first few hundred thousand listings, and then level off.
+TERM_SHARE, MOST_TERM_BYTES = 0.45, 5e8
 
 Stored = TypeVar("Stored", bound=ListingModel)
 
@@ -85,7 +87,9 @@ class ListingAnalysis(Analysis[pa.Table, ListingPlan, Stored]):
     def measure(self, predictions: Floats, targets: Floats) -> Metrics: ...
 
     def read(self) -> pa.Table:
-        sample = HashSample(self.context.memory.affordable_share(f"Fitting {self.name}", self.examples, ROW_BYTES))
+        memory = self.context.memory
+        for_terms = min(MOST_TERM_BYTES, TERM_SHARE * memory.work_bytes)
+        sample = HashSample(memory.affordable_share(f"Fitting {self.name}", self.examples, ROW_BYTES, for_terms))
         listings = self.examples.filter(sample.holds("copy_hash")).order("listing_id").to_arrow_table()
         if not sample.is_whole:
             self.context.notes.memory_sample(len(listings), len(self.examples), "listings")
