@@ -9,12 +9,26 @@ from pathlib import Path
 
 import duckdb
 import generated
+import numpy as np
 from builds import timed_build
 from comparison import apart
 
+from stallwise.numerics.arrays import slices
 from stallwise.runtime.database import literal
 
-SHOWN_MODELS = 10
+SHOWN_MODELS, PART_LISTINGS = 10, 1_000_000
+
+
+def write_listings(case: Path, count: int) -> None:
+    """In parts, which bounds the memory. Each has its own shops, brands, categories and effects of words."""
+    (case / "data/listings").mkdir(parents=True)
+    (case / "answers").mkdir()
+    for part, rows in enumerate(slices(count, PART_LISTINGS)):
+        inputs, answers = generated.price(np.random.default_rng(1 + part), rows.stop - rows.start)
+        for folder, table in {"data/listings": inputs["listings"], "answers": answers}.items():
+            names = {"listing_id", "shop_id", "brand", "category"} & set(table.column_names)
+            own = ", ".join(f"'P{part}' || {name} as {name}" for name in names)
+            duckdb.from_arrow(table).select(f"* replace ({own})").write_parquet(str(case / folder / f"{part}.parquet"))
 
 
 def measure(case: Path, folder: Path, settings: dict[str, object]) -> None:
@@ -29,7 +43,7 @@ def measure(case: Path, folder: Path, settings: dict[str, object]) -> None:
                 sqrt(avg(ln(suggested_price / answers.price) ** 2)),
                 avg((answers.price between price_low and price_high)::integer)
             from marts.price_suggestions
-            left join read_parquet({literal(str(case / "answers.parquet"))}) as answers using (listing_id)
+            left join read_parquet({literal(str(case / "answers/*.parquet"))}) as answers using (listing_id)
         """).fetchall()
         [(reason,)] = warehouse.sql("select reason from stallwise_state.runs order by run_id desc limit 1").fetchall()
     print(f"{priced:,} listings priced. On the hidden prices: RMSE of ln(price) {error:.4f}, coverage {coverage:.1%}")
@@ -42,7 +56,9 @@ if __name__ == "__main__":
     parser.add_argument("--memory-gb", type=float, default=8)
     parser.add_argument("--spark-address", help="scores on this Spark, whose own processes are not measured")
     parser.add_argument("--spark-folder", help="one that Spark's workers share")
-    parser.add_argument("--folder", type=Path, help="keeps the warehouse and the listings there, and reuses the listings")
+    parser.add_argument(
+        "--folder", type=Path, help="keeps the warehouse and the listings there, and reuses the listings"
+    )
     options = parser.parse_args()
     chosen: dict[str, object] = {"memory_gb": options.memory_gb}
     if options.spark_address:
@@ -51,5 +67,5 @@ if __name__ == "__main__":
         place = (options.folder or Path(scratch)).resolve()
         listings = place / f"listings_{options.listings}"
         if not listings.exists():
-            apart(generated.write_case, listings, generated.price, {"listings": options.listings})
+            apart(write_listings, listings, options.listings)
         measure(listings, Path(tempfile.mkdtemp(prefix="build_", dir=place)), chosen)
