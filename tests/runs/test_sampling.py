@@ -49,9 +49,8 @@ def test_the_share_is_what_fits_and_too_small_a_sample_is_refused():
 
 def test_listings_beyond_the_memory_are_all_scored(planted, tmp_path, monkeypatch):
     project, tables = planted.copy_to(tmp_path), ("price_suggestions", "deal_probabilities")
-    settings = {"memory_gb": 1, "dataset": "sampled"} | marketplace.SETTINGS
-    monkeypatch.setattr(memory, "BASE_BYTES", 0.9975e9)
-    project.build(*tables, **settings)
+    monkeypatch.setattr(memory, "BASE_BYTES", 0.995e9)
+    project.build(*tables, memory_gb=1, refit="always", **marketplace.SETTINGS)
     for name in ("prices.suggestions", "deals"):
         status, reason = project.runs()[name]
         used, total = re.search(r"memory_gb, it is fitted on ([\d,]+) of ([\d,]+) listings", reason).groups()
@@ -63,6 +62,12 @@ def test_listings_beyond_the_memory_are_all_scored(planted, tmp_path, monkeypatc
     assert prices.price.between(prices.price_low, prices.price_high).mean() == pytest.approx(0.95, abs=0.02)
     assert np.corrcoef(np.log([prices.suggested_price, whole_prices.suggested_price]))[0, 1] > 0.95
     assert np.corrcoef(deals.deal_probability, whole_deals.deal_probability)[0, 1] > 0.8
+
+    # The gate meets the sampled model with a refit on a sample of more rows.
+    project.write(listings=pd.concat([marketplace.listings(), marketplace.listings(500, seed=1)]))
+    project.build("price_suggestions", memory_gb=1, **marketplace.SETTINGS)
+    assert project.runs()["prices.suggestions"][0] == "fitted"
+    assert project.mart("price_suggestions").suggested_price.count() == 3000
 
 
 @pytest.fixture(scope="module")
