@@ -239,3 +239,12 @@ def test_a_price_names_its_currency(tmp_path, prices, own, currencies):
 def test_words_for_stock_and_status_say_whether_a_listing_is_active(tmp_path):
     words = {"In stock": True, "out_of_stock": False, "Draft": False, "WAHR": True, "1": True, "soon": None}
     assert column(tmp_path, "is_active", list(words), "try_cast(is_active as boolean)") == list(words.values())
+
+
+def test_each_column_of_a_wide_file_keeps_its_own_convention(tmp_path):
+    written = [("1,5", "1.234,5"), ("1,234.5", "2.5"), ("12 cm", "red"), ("7", "8")] * 15
+    expected = [("1.5", "1234.5"), ("1234.5", "2.5"), ("12 cm", "red"), ("7", "8")] * 15
+    names = [f"a{position}" for position in range(len(written))]
+    rows = [["listing_id", *names], *([f"L{row}", *cells] for row, cells in enumerate(zip(*written, strict=True)))]
+    found = read(tmp_path, "\n".join(map(";".join, rows)), columns="other_columns")
+    assert [(found[0][0][name], found[1][0][name]) for name in names] == expected
