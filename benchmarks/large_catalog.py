@@ -10,8 +10,7 @@ from pathlib import Path
 import duckdb
 import generated
 import numpy as np
-from builds import timed_build
-from comparison import apart
+from builds import apart, timed_build
 
 from stallwise.numerics.arrays import slices
 from stallwise.runtime.database import literal

@@ -5,8 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from builds import Build, timed_build
-from comparison import apart
+from builds import Build, apart, timed_build
 
 from stallwise.demo.files import Size, write_demo
 

@@ -176,3 +176,9 @@ def test_small_shares_and_amounts_keep_their_digits():
     assert list(map(percent, shares)) == ["0%", "under 0.1%", "0.4%", "2.0%", "50%", "99.6%", "over 99.9%", "100%"]
     assert [Money.of("USD")(amount) for amount in (0.0042, 12, 12345.6)] == ["$0.0042", "$12.00", "$12,346"]
     assert (Money.of("JPY")(120), Money.of("CHF")(5), Money.of(None)(5)) == ("¥120", "CHF\xa05.00", "5.00")
+
+
+def test_a_tally_counts_as_its_votes(project, report, reader):
+    project.write(ratings="listing_id,rating,count\na,5,1200\na,1,34\n").build("listing_ratings", "input_summary")
+    reader.open(report(project.published))
+    assert "1,234 ratings" in " ".join(reader.text("#overview").split())

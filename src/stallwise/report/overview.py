@@ -107,12 +107,16 @@ def _coverage(marts: Marts) -> list[str]:
 def _totals(marts: Marts) -> list[tuple[str, str]]:
     found = marts.one("""
         from (select count(*) as listings, count(*) filter (is_active) as on_sale from listing_overview),
-            (select count(*) as shops, sum(revenue) as revenue from shop_scorecards)
+            (select count(*) as shops, sum(revenue) as revenue from shop_scorecards),
+            (select sum(rating_count)::bigint as listing_votes from listing_ratings),
+            (select sum(rating_count)::bigint as shop_votes from shop_ratings)
     """)
     rows = marts.columns("select input, sum(rows_loaded)::bigint as loaded from input_summary group by input")
     loaded = dict(zip(rows["input"], rows["loaded"], strict=True))
     counts = {"listing": found["listings"], "shop": found["shops"]}
     counts |= {thing: loaded.get(f"{thing}s", 0) for thing in ("purchase", "rating", "comment")}
+    # One row of ratings may stand for many votes.
+    counts["rating"] = max(counts["rating"], found["listing_votes"] or 0, found["shop_votes"] or 0)
     totals = [(f"{count:,}", noun(count, thing)) for thing, count in counts.items() if count]
     if 0 < found["on_sale"] < found["listings"]:
         totals.insert(1, (f"{found['on_sale']:,}", "on sale"))
