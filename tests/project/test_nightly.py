@@ -111,7 +111,7 @@ def test_a_clearly_worse_refit_is_turned_down_unless_pinned_and_a_kill_publishes
     before = again.published.read_bytes()
 
     with again.start("build", data_dir=again.data_dir, dataset="small") as build:
-        next(line for line in build.stdout if "OK created sql table model marts.listing_attributes" in line)
+        next(line for line in build.stdout if "OK created sql kept_table model marts.listing_attributes" in line)
         build.kill()
     again.dbt("test", "--select", "listing_ratings", "price_regression_fits")
     assert again.published.read_bytes() == before

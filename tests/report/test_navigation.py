@@ -20,7 +20,9 @@ def assert_comes_back(reader, section):
     reader.follow(link)
     assert page.locator(section).is_hidden()
     assert reader.back().locator(section).evaluate(STATE) == before
-    assert page.evaluate("scrollY") == scrolled > 0
+    assert scrolled > 0
+    # Chromium rounds the position to whole pixels.
+    assert page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
     page.goto("about:blank")
     assert reader.back().locator(section).evaluate(STATE) == before
     page.reload()

@@ -75,7 +75,9 @@ def test_after_an_upgrade_unchanged_models_still_score_and_the_others_are_refitt
     statuses = {name: status for name, (status, _) in project.runs().items()}
     assert statuses == dict.fromkeys(FITS, "fitted") | dict.fromkeys(runs.keys() - changed, "reused")
     for table, rows in before.items():
-        pd.testing.assert_frame_equal(project.mart(table)[rows.columns], rows, obj=table)
+        # The ends of the categories' intervals are roots, found to a thousandth of a deviation.
+        tolerance = 1e-3 if table == "category_prices" else 1e-8
+        pd.testing.assert_frame_equal(project.mart(table)[rows.columns], rows, atol=tolerance, obj=table)
     assert project.rows("select count(*) from marts.model_runs where format_version = 2 and is_stored") == [(10,)]
 
 

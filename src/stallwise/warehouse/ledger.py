@@ -22,6 +22,9 @@ def record_results(session: Session, results: list[Result]) -> None:
             "select coalesce(max(result_number), 0) + 1 from stallwise_state.node_results"
         ).fetchall()
         forget_results(state, [result.unique_id for result in results])
+        if any(result.status == "fail" for result in results):
+            # A table may have been damaged, so none is kept as it is.
+            state.execute("delete from stallwise_state.table_versions")
         state.register(
             "results", pa.Table.from_pylist(rows, pa.schema({"node": pa.string(), "has_passed": pa.bool_()}))
         )
