@@ -88,7 +88,7 @@ def test_without_features_every_listing_gets_the_mean():
 def test_a_stored_forest_predicts_as_scikit_learn_does(monkeypatch):
     monkeypatch.setattr(trees, "FOREST_TREES", 1)
     columns = np.random.default_rng(0).random((300, 5), np.float32)
-    tree = ExtraTreeRegressor(min_samples_leaf=2, max_features=0.4, random_state=0).fit(
+    tree = ExtraTreeRegressor(min_samples_leaf=3, max_features=0.4, random_state=0).fit(
         columns[:200], columns[:200].sum(axis=1)
     )
     forest = trees.grow_forest(columns[:200], columns[:200].sum(axis=1), 0)

@@ -16,7 +16,7 @@ MAX_ROUNDS, PATIENCE = 1500, 30
 # The folds are fitted side by side, one to a core, which is faster than sharing each fit and gives the same trees
 # anywhere.
 PARAMETERS = {"seed": SEED, "num_threads": 1, "force_col_wise": True, "boost_from_average": False, "verbose": -1}
-FOREST_TREES = 48
+FOREST_TREES = 32
 
 # LightGBM's text, or a forest's table of nodes.
 Trees: TypeAlias = str | pa.Table
@@ -97,7 +97,7 @@ def grow_forest(columns: Floats, targets: Floats, seed: int) -> pa.Table:
 
     filled, tables, start = _filled(columns), [], 0
     for number in range(FOREST_TREES):
-        grower = ExtraTreeRegressor(min_samples_leaf=2, max_features=0.4, random_state=seed * FOREST_TREES + number)
+        grower = ExtraTreeRegressor(min_samples_leaf=3, max_features=0.4, random_state=seed * FOREST_TREES + number)
         tree = grower.fit(filled, targets).tree_
         is_leaf = tree.children_left < 0
         # scikit-learn grows depth first, so a node's left child is the next node.
