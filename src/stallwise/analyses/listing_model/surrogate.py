@@ -4,7 +4,6 @@ It has whole words and the attributes. It lacks word pairs, character n-grams an
 punctuation, so whatever goes with those is put down to what it has.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,7 +93,8 @@ def fit_surrogate(
 ) -> Surrogate:
     texts = [_words_of(text) for text in features.texts]
     words = _learn_words(texts, encoding, len(features))
-    design = _design(words, encoding, features, texts, _without_rare_columns)
+    title, description, *of_attributes, curves = _design(words, encoding, features, texts).blocks
+    design = Factored([title, description, *map(_without_rare_columns, of_attributes), curves])
     coefficients = solve_ridges(design, predictions, np.ones((len(predictions), 1)), penalty, tolerance).ravel()
     by_word, by_column = _effects(design, coefficients, encoding, features)
 
@@ -150,7 +150,6 @@ def _design(
     encoding: Encoding,
     features: Features,
     texts: list[tuple[pa.Array, sp.csr_matrix]],
-    pruned: Callable[[Block], Block] = lambda block: block,
 ) -> Factored:
     rows = (
         unit_rows(scale_columns(_in_vocabulary(words, *text), words[name].to_numpy()))
@@ -158,7 +157,7 @@ def _design(
     )
     shown = shown_numbers(encoding)
     curves = splines(encoding.filled(features.numbers)[:, shown], encoding.knots[shown])
-    return Factored([*map(Block, rows), *map(pruned, [*features.attribute_blocks(), features.one_hot]), curves])
+    return Factored([*map(Block, rows), *features.attribute_blocks(), features.one_hot, curves])
 
 
 def _without_rare_columns(block: Block) -> Block:
