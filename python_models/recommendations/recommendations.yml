@@ -7,7 +7,7 @@ models:
       - beats_baseline
 
   - name: scored_recommendations
-    description: One row for each user and rank, by user and listing number.
+    description: One row for each user and rank, by user and listing number. A list's first row may hold a ranking to keep.
 
   - name: scored_related_listings
     description: One row for each listing and rank, by listing number. The best sellers have the number -1.

@@ -8,4 +8,5 @@ recommendations:
     longest_history: 15
     is_frugal: true
     most_trials: 200
+    keeps_rankings: true
     neural_listings: 100

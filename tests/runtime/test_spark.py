@@ -22,7 +22,7 @@ SCORED = [
 ]
 TASKS = [
     *("ScorePrices", "ScoreDeals", "Moderator", "JudgeSentences", "FindNearest", "RerankCandidates"),
-    *("Recommender", "PpmiProfiles"),
+    *("MakeLists", "PpmiProfiles"),
 ]
 LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
 

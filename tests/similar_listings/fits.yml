@@ -7,6 +7,7 @@ similar_listings:
     centres_embeddings: false
     smooths_embeddings: true
     has_exact_search: false
+    keeps_lists: true
 
 similar_listings.topics:
   version: 1

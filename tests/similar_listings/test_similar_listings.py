@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import slow
 
 from stallwise.analyses.similar_listings.plan import SimilarityPlan
-from stallwise.analyses.similar_listings.search import similar_texts
+from stallwise.analyses.similar_listings.search import RerankCandidates, nearest_texts
 from stallwise.analyses.similar_listings.space import make_spaces
 from stallwise.analyses.similar_listings.topics.cues import subjects
 from stallwise.numerics.nearest import Search
@@ -106,7 +106,10 @@ def test_a_list_is_as_full_as_the_shops_allow(seed, count, most):
     is_active[0] = True
     texts = [f"shop{shop + 1} shop{shop + 1} w{random.integers(9)} w{random.integers(9)}" for shop in shops]
     space = make_spaces(pa.chunked_array([texts]), None, ["words"], SimilarityPlan.for_size(count), Search())["words"]
-    found = pa.concat_tables(similar_texts(space, is_active, shops, most, Search(), 64)).to_pandas()
+    rows = np.arange(count)
+    task = RerankCandidates.of(space, is_active, rows, shops, most)
+    lists = task.lists(rows, nearest_texts(space, task.targets, Search(), rows), Search().engine, 64)
+    found = pa.concat_tables(lists).to_pandas()
     assert is_active[found.other].all()
     for row in range(count):
         allowed = np.bincount(shops[is_active & (np.arange(count) != row)] + 1, minlength=1)

@@ -31,24 +31,34 @@ class Search:
     is_exact: bool = True
 
     def nearest(
-        self, vectors: Floats, k: int = LIST_LENGTH, among: Integers | None = None, recall: float = WANTED_RECALL
+        self,
+        vectors: Floats,
+        k: int = LIST_LENGTH,
+        among: Integers | None = None,
+        recall: float = WANTED_RECALL,
+        rows: Integers | None = None,
     ) -> tuple[Integers, Floats]:
-        """For each row, the other rows of `among`, which is sorted, with the largest dot product. -inf marks no row."""
+        """For each of `rows`, the others of `among` with the largest dot product. -inf marks no row.
+
+        Both are sorted, and are all the rows unless given.
+        """
         count = len(vectors)
-        among = np.arange(count) if among is None else among
+        among, rows = (np.arange(count) if chosen is None else chosen for chosen in (among, rows))
         k = max(min(k, len(among) - (len(among) == count)), 1)
         if self.is_exact:
-            return self._run(FindNearest(vectors, among, k), np.arange(count))
-        trial_count = np.clip(count // 30, MIN_TRIAL_ROWS, TRIAL_ROWS)
-        trial, fresh = np.array_split(np.random.default_rng(SEED).permutation(count)[: 2 * trial_count], 2)
-        of_trial, of_fresh = (exact_nearest(vectors, rows, among, min(k, LIST_LENGTH))[0] for rows in (trial, fresh))
+            return self._run(FindNearest(vectors, among, k), rows, np.arange(len(rows)))
+        trial_count = np.clip(len(rows) // 30, MIN_TRIAL_ROWS, TRIAL_ROWS)
+        trial, fresh = np.array_split(np.random.default_rng(SEED).permutation(rows)[: 2 * trial_count], 2)
+        of_trial, of_fresh = (exact_nearest(vectors, each, among, min(k, LIST_LENGTH))[0] for each in (trial, fresh))
         with one_thread_each():
             index, clusters = build_index(vectors, among, trial, of_trial, recall)
         index = replace(index, probe_count=min(max(index.probe_count, MIN_PROBES), len(index.centres)))
-        log.info("Each of %d rows searches %d of %d clusters", count, index.probe_count, len(index.centres))
+        log.info("Each of %d rows searches %d of %d clusters", len(rows), index.probe_count, len(index.centres))
         # Rows of one cluster probe the same others, so they go into a batch together.
-        columns, scores = self._run(FindNearest(vectors, among, k, index), np.argsort(clusters, kind="stable"))
-        share = (of_fresh[:, :, None] == columns[fresh, None]).any(axis=2).mean()
+        columns, scores = self._run(
+            FindNearest(vectors, among, k, index), rows, np.argsort(clusters[rows], kind="stable")
+        )
+        share = (of_fresh[:, :, None] == columns[np.searchsorted(rows, fresh), None]).any(axis=2).mean()
         log.info("The approximate search found %.1f%% of the exact ten for %d fresh rows", 100 * share, len(fresh))
         return columns, scores
 
@@ -61,11 +71,12 @@ class Search:
         means = sp.csr_matrix((shares, columns.ravel(), starts), (len(vectors), len(vectors)))
         return unit_rows(vectors + means @ vectors).astype(np.float32)
 
-    def _run(self, task: "FindNearest", order: Integers) -> tuple[Integers, Floats]:
+    def _run(self, task: "FindNearest", rows: Integers, order: Integers) -> tuple[Integers, Floats]:
         parts, shape = [order[part] for part in slices(len(order), BATCH_ROWS)], (len(order), task.k)
         columns, scores = np.zeros(shape, np.int32), np.zeros(shape, task.vectors.dtype)
-        for rows, found in zip(parts, self.engine.map(task, (pa.table({"row": rows}) for rows in parts)), strict=True):
-            columns[rows], scores[rows] = dense_rows(found["columns"]), dense_rows(found["scores"])
+        batches = (pa.table({"row": rows[part]}) for part in parts)
+        for part, found in zip(parts, self.engine.map(task, batches), strict=True):
+            columns[part], scores[part] = dense_rows(found["columns"]), dense_rows(found["scores"])
         return columns, scores
 
 

@@ -27,6 +27,10 @@ class Scorer(Step, ABC, Generic[ModelType]):
         """As `results`, where the last build left a table. Override it to carry something over, such as ids."""
         return self.results(model)
 
+    def updated(self, model: ModelType, previous: Relation) -> Iterable[pa.Table]:
+        """As `rescored`, where only the inputs have changed. Override it to spare work, with the same results."""
+        return self.rescored(model, previous)
+
     def batches(self, rows: Relation, ample_rows: int) -> Iterable[pa.Table]:
         return stream(self.context.session, rows, self.context.memory.batch_rows(ample_rows))
 

@@ -27,17 +27,18 @@ def load_model(session: Session, run_id: int, model_type: type[ModelType]) -> Mo
 
 def stored_parts(session: Session, run_id: int, field_names: list[str] | None = None) -> dict[str, Part]:
     """Of these fields of the model, or of all."""
-    chunks = session.execute(
+    chunks = session.sql(
         """
-        select part, format, content from stallwise_state.stored_models
+        select part, format, chunk_number, content from stallwise_state.stored_models
         where run_id = ? and coalesce(list_contains(?::varchar[], split_part(part, '/', 1)), true)
-        order by part, chunk_number
         """,
-        [run_id, field_names],
-    ).fetchall()
+        params=[run_id, field_names],
+    ).to_arrow_table()
+    # Sorting them in SQL would copy a large model several times.
+    places = sorted(zip(*chunks.drop_columns("content").to_pydict().values(), range(len(chunks)), strict=True))
     return {
-        name: Part(part_format, b"".join(chunk[2] for chunk in part_chunks))
-        for (name, part_format), part_chunks in groupby(chunks, key=lambda chunk: chunk[:2])
+        name: Part(part_format, b"".join(chunks["content"][place[-1]].as_buffer() for place in of_part))
+        for (name, part_format), of_part in groupby(places, key=lambda place: place[:2])
     }
 
 

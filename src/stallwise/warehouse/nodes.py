@@ -67,7 +67,7 @@ def _describe(analysis: AnyAnalysis, run: Run) -> str:
 def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
     """The scorer's columns and `score_key`, which spares an unchanged table, or a RowScorer's unchanged rows.
 
-    The key is the model's run, a hash of all else but a RowScorer's rows, and a hash of those.
+    The key is the model's run, a hash of the settings and the code, one of the inputs, and one of a RowScorer's rows.
     `this` is the node's own table, and `run` the fit node's. There are no rows if the fit has no model.
     """
     session, rows = scorer.context.session, [scorer.rows] if isinstance(scorer, RowScorer) else []
@@ -76,19 +76,23 @@ def score(this: object, run: Relation, scorer: Scorer[Any]) -> Scores:
     [(analysis, run_id)] = run.select("analysis, model_run_id").fetchall()
     if run_id is None:
         return pa.RecordBatchReader.from_batches(schema, [])
-    inputs, code = data_fingerprint(scorer.inputs[len(rows) :]), module_fingerprint(type(scorer).__module__)
-    recipe = f"{run_id}:{digest(fitted_at(session, run_id), inputs, scorer.settings, scorer.files, code)}"
-    key, previous = f"{recipe}:{data_fingerprint(rows)}", _previous(session, str(this), schema)
-    previous_key = previous is not None and _key_of(previous)
+    code = module_fingerprint(type(scorer).__module__)
+    recipe = f"{run_id}:{digest(fitted_at(session, run_id), scorer.settings, scorer.files, code)}"
+    but_for_rows = f"{recipe}:{data_fingerprint(scorer.inputs[len(rows) :])}"
+    key, previous = f"{but_for_rows}:{data_fingerprint(rows)}", _previous(session, str(this), schema)
+    previous_key = "" if previous is None else _key_of(previous) or ""
     if previous is not None and previous_key == key:
         return previous
     release_memory(session)
     kept = None
     with plain_errors(), step(f"{analysis}: preparing to score"):
         model = load_model(session, run_id, scorer.model_type)
-        if isinstance(scorer, RowScorer) and str(previous_key).startswith(recipe) and scorer.scores_rows_apart(model):
+        if isinstance(scorer, RowScorer) and previous_key.startswith(but_for_rows) and scorer.scores_rows_apart(model):
             scorer, kept = _without_scored_rows(scorer, str(this))
-        tables = scorer.results(model) if previous is None else scorer.rescored(model, previous)
+        if previous is None:
+            tables = scorer.results(model)
+        else:
+            tables = (scorer.updated if previous_key.startswith(recipe) else scorer.rescored)(model, previous)
 
     def batches() -> Iterable[pa.RecordBatch]:
         with plain_errors(), step(f"{analysis}: scoring"):

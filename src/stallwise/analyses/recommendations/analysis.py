@@ -143,7 +143,8 @@ class Recommendations(Analysis[Activity, RecommenderPlan, RecommenderModel]):
                 signal for signal in SIGNALS if models[method].signals and signal not in models[method].signals
             ]:
                 self.context.notes.add(f"these signals did not earn their time: {', '.join(idle)}")
-            return replace(models[method], sources=sources)
+            fit_day_listings = rows.listings if plan.keeps_rankings and models[method].signals else None
+            return replace(models[method], sources=sources, fit_day_listings=fit_day_listings)
 
         if len(test) < MIN_TEST_TRIALS:
             return Comparison(fit)

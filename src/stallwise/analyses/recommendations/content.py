@@ -1,6 +1,7 @@
 """What listings are, whether or not anyone has had them: their words, categories and shops."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from stallwise.numerics.arrays import Floats, row_of_entry, scale_columns, scale_rows, unit_rows, values_at
+from stallwise.numerics.arrays import Floats, scale_columns, scale_rows, unit_rows
+from stallwise.numerics.row_products import row_products
 from stallwise.numerics.top_k import largest_in_rows
 from stallwise.text.tfidf import learn_words
 from stallwise.text.tokens import count_matrix, tokenize
@@ -52,13 +54,17 @@ class Content:
 
     def affinities(self, profiles: sp.csr_matrix, users: np.ndarray, listings: np.ndarray) -> dict[str, Floats]:
         """By kind, the product of each user's row of `profiles` with a listing's terms."""
-        terms = self.terms[listings]
-        pair = row_of_entry(terms)
-        products = terms.data * values_at(profiles, users[pair], terms.indices)
-        sums = np.bincount(
-            self.term_kinds[terms.indices] * len(listings) + pair, products, len(self.kinds) * len(users)
-        )
-        return dict(zip(self.kinds, sums.reshape(len(self.kinds), len(users)).astype(np.float32), strict=True))
+        count = len(self.kinds)
+        rows = (count * listings[:, None] + np.arange(count)).ravel()
+        sums = row_products(profiles, np.repeat(users, count), self._terms_by_kind, rows)
+        return dict(zip(self.kinds, sums.reshape(-1, count).T, strict=True))
+
+    @cached_property
+    def _terms_by_kind(self) -> sp.csr_matrix:
+        """With a row for each listing and kind."""
+        terms, count = self.terms.tocoo(), len(self.kinds)
+        places = count * terms.row + self.term_kinds[terms.col], terms.col
+        return sp.csr_matrix((terms.data, places), (count * terms.shape[0], terms.shape[1]))
 
 
 def _words(titles: pa.ChunkedArray, summaries: pa.ChunkedArray) -> sp.csr_matrix:

@@ -51,6 +51,10 @@ class Entries:
         """From 1, for entries in order of owner."""
         return places_in_groups(self.owner) + 1
 
+    def keys(self) -> Integers:
+        """One number for each owner, source and listing."""
+        return (self.owner.astype(np.int64) * len(Source) + self.source) << 32 | self.listing
+
     def top_distinct(self, products: Integers, length: int) -> Self:
         """Each owner's first entries of different products, for entries in order of owner."""
         firsts = np.unique(self.owner.astype(np.int64) << 32 | products[self.listing], return_index=True)[1]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from stallwise.analyses.recommendations.candidates import Candidates, Features, find_candidates, follow
 from stallwise.analyses.recommendations.catalog import Catalog
@@ -14,10 +13,9 @@ from stallwise.analyses.recommendations.histories import Histories
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.profiles import Profiles
 from stallwise.analyses.recommendations.ranking import Ranker
-from stallwise.analyses.recommendations.reasons import name_sources, strongest_causes
-from stallwise.numerics.arrays import Floats, group_maxima, slices, spans, values_at
+from stallwise.analyses.recommendations.reasons import name_sources
+from stallwise.numerics.arrays import Floats, group_maxima, spans, values_at
 from stallwise.numerics.top_k import LIST_LENGTH, group_top_k
-from stallwise.runtime.parallel import in_parallel, one_thread_each
 
 BLOCK_USERS = 512
 # The trees reorder this many of the logit's best, or more for a long list.
@@ -28,8 +26,6 @@ USUAL_LENGTH = 20
 
 @dataclass(frozen=True)
 class Recommender:
-    """As a task, it takes a table of `user_number` and `history`, which is Histories.as_column."""
-
     catalog: Catalog
     method: str
     signals: list[str]
@@ -46,29 +42,6 @@ class Recommender:
     def of(cls, model: RecommenderModel, catalog: Catalog) -> Self:
         return cls(catalog, model.method, model.signals, model.ranker, model.today, model.absence_range)
 
-    def __call__(self, users: pa.Table) -> pa.Table:
-        with one_thread_each():
-            return pa.concat_tables(in_parallel(lambda rows: self._table(users[rows]), slices(len(users), BLOCK_USERS)))
-
-    def _table(self, users: pa.Table) -> pa.Table:
-        days = np.full(len(users), self.today)
-        profiles = self.profiles(Histories.from_column(users["history"]), days)
-        entries = self.lists(profiles, days)
-        causes = strongest_causes(entries, profiles)
-        rows, has_none = profiles.histories, causes < 0
-        source_names = pa.array([self.method, *(source.name.lower() for source in list(Source)[1:])])
-        return pa.table(
-            {
-                "user_number": users["user_number"].take(entries.owner),
-                "rank": entries.ranks(),
-                "listing_number": entries.listing,
-                "score": entries.score,
-                "source": source_names.take(entries.source),
-                "because_number": pa.array(np.append(rows.listing, 0)[causes], mask=has_none),
-                "because_action_number": pa.array(np.append(rows.action, 0)[causes], mask=has_none),
-            }
-        )
-
     def profiles(self, histories: Histories, days: Floats) -> Profiles:
         """`days` are those on which each user's list is made."""
         last_days = np.append(0, histories.day)[histories.starts[1:]]
@@ -84,12 +57,12 @@ class Recommender:
         return found, candidate_features(profiles, found, self.signals, days)
 
     def lists(self, profiles: Profiles, days: Floats) -> Entries:
-        empty = Entries(*[np.zeros(0, int)] * 4)
-        ranked = self._with_new_listings(self._ranked(profiles, days), profiles) if self.signals else empty
-        return self._filled(ranked, profiles)
+        return self.completed(self.ranked(profiles, days), profiles)
 
-    def _ranked(self, profiles: Profiles, days: Floats) -> Entries:
+    def ranked(self, profiles: Profiles, days: Floats, spare_places: int = 0) -> Entries:
         """Scored by the probability of being the user's choice among the shortlisted candidates."""
+        if not self.signals:
+            return Entries(*[np.zeros(0, int)] * 4)
         candidates, features = self.candidates(profiles, days)
         shortlist = max(MIN_SHORTLIST, 5 * self.length // 2)
         best, utilities = self.ranker.rank(features, candidates.user, shortlist)
@@ -98,7 +71,10 @@ class Recommender:
         order = group_top_k(odds, users, shortlist)
         chosen, probabilities = candidates[best[order]], (odds / np.bincount(users, odds)[users])[order]
         entries = Entries(chosen.user, chosen.listing, probabilities, name_sources(chosen, profiles))
-        return entries.top_distinct(self.catalog.products, self.length)
+        return entries.top_distinct(self.catalog.products, self.length + spare_places)
+
+    def completed(self, ranked: Entries, profiles: Profiles) -> Entries:
+        return self._filled(self._with_new_listings(ranked, profiles) if self.signals else ranked, profiles)
 
     def _with_new_listings(self, entries: Entries, profiles: Profiles) -> Entries:
         """Nobody can have shown a liking for them yet, so they get places that the ranker need not give them."""

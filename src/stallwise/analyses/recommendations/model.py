@@ -47,3 +47,5 @@ class RecommenderModel(Model):
     today: float
     # The least and the most days between visits that the ranker has seen. It is given none beyond them.
     absence_range: Floats
+    # That day's int_recommendable_listings, where the plan has rankings kept from night to night.
+    fit_day_listings: pa.Table | None = None

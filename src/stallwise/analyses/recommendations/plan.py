@@ -11,6 +11,7 @@ from stallwise.runs.analysis import Plan
 # The pairs within histories that may be counted for each event, and in any case.
 PAIRS_PER_EVENT, MIN_PAIRS = 300, 3e8
 FRUGAL_USERS, FRUGAL_EVENTS = 75_000, 3_000_000
+KEPT_RANKINGS_USERS = 20_000
 # The memory that a fit takes for each event, for each listing, and in any case.
 EVENT_BYTES, LISTING_BYTES, FIXED_BYTES = 160, 6000, 6e8
 
@@ -27,6 +28,8 @@ class RecommenderPlan(Plan):
     # Whether there are so many users that whatever slows their lists must show a gain.
     is_frugal: bool
     most_trials: int
+    # Whether there are so many users that an unchanged history keeps its ranking from night to night.
+    keeps_rankings: bool
     # The listings with the most users, which the neural autoencoder holds.
     neural_listings: int = 30_000
 
@@ -48,4 +51,5 @@ class RecommenderPlan(Plan):
             longest_history=longest,
             is_frugal=is_frugal,
             most_trials=10_000 if is_frugal else 30_000,
+            keeps_rankings=len(history_lengths) > KEPT_RANKINGS_USERS,
         )

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from stallwise.analyses.recommendations.logit import PRIOR_WEIGHTS, Choices
-from stallwise.numerics.arrays import SEED, Floats, Integers, group_maxima, places_in_groups
+from stallwise.numerics.arrays import SEED, Booleans, Floats, Integers, group_maxima, places_in_groups
 from stallwise.numerics.quick_scorer import QuickScorer
 from stallwise.numerics.top_k import group_top_k, ndcg
 from stallwise.runs.evidence import STANDARD_ERRORS, Gain
@@ -21,7 +21,7 @@ from stallwise.runtime.openmp import lightgbm
 SHORTLIST = 50
 # The trees start from this share of the logit's utility, which leaves them room to sharpen it where it is right.
 LOGIT_SHARE = 0.5
-MIN_BOOSTED_TRIALS, CHECKED_SHARE = 500, 0.1
+MIN_BOOSTED_TRIALS, CHECKED_SHARE, RECHECKED_SHARE = 500, 0.1, 0.3
 # Random thresholds keep the trees from fitting the noise of a few thousand trials, so that the rounds matter little.
 ROUNDS = 100
 BOOSTING = {
@@ -68,7 +68,17 @@ class Ranker:
         """With trees, unless some trials set aside show them to be worse, or fail to show a gain that is required."""
         if choices.trial_count < MIN_BOOSTED_TRIALS:
             return self
-        is_checked = choices.trial >= (1 - CHECKED_SHARE) * choices.trial_count
+        boosted, gain = self._tried(choices, choices.trial >= (1 - CHECKED_SHARE) * choices.trial_count)
+        if gain.estimate > (1 if must_gain else -1) * STANDARD_ERRORS * gain.standard_error:
+            return boosted
+        if must_gain:
+            return self
+        # Trees nearly always help, so a loss on so few trials is often chance. Others must bear it out.
+        _, second_gain = self._tried(choices, choices.trial < RECHECKED_SHARE * choices.trial_count)
+        return boosted if second_gain.estimate > 0 else self
+
+    def _tried(self, choices: Choices, is_checked: Booleans) -> tuple[Self, Gain]:
+        """With trees that have learned from the other trials, and their gain on these."""
         best, utilities = self._shortlist(choices.features, choices.trial, SHORTLIST)
         is_taught = ~is_checked[best] & np.isin(choices.trial[best], choices.trial[best][choices.is_hit[best]])
         best, utilities = best[is_taught], utilities[is_taught]
@@ -80,8 +90,7 @@ class Ranker:
         )
         boosted = replace(self, trees=lightgbm().train(BOOSTING, rows, ROUNDS).model_to_string())
         checked = choices[is_checked]
-        gain = Gain.paired(boosted._ndcg(checked) - self._ndcg(checked), 0)
-        return boosted if gain.estimate > (1 if must_gain else -1) * STANDARD_ERRORS * gain.standard_error else self
+        return boosted, Gain.paired(boosted._ndcg(checked) - self._ndcg(checked), 0)
 
     def _ndcg(self, choices: Choices) -> Floats:
         best, utilities = self.rank(choices.features, choices.trial, SHORTLIST)

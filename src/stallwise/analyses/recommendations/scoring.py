@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 import pyarrow as pa
@@ -10,20 +11,27 @@ import scipy.sparse as sp
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.content import Content
 from stallwise.analyses.recommendations.entries import Entries, Source
-from stallwise.analyses.recommendations.histories import stream_histories
+from stallwise.analyses.recommendations.histories import Histories, stream_histories
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.analyses.recommendations.plan import LISTING_BYTES
+from stallwise.analyses.recommendations.rankings import RANKING, fit_day_serves, has_only_known_listings, history_keys
 from stallwise.analyses.recommendations.together import shared_orders
-from stallwise.numerics.arrays import Integers, values_at
+from stallwise.analyses.recommendations.user_lists import MakeLists
+from stallwise.numerics.arrays import Integers, positions, values_at
+from stallwise.numerics.lookup import Index
 from stallwise.numerics.top_k import sparse_top_k
 from stallwise.runs.analysis import Model
 from stallwise.runs.scorer import Scorer, columns
 from stallwise.runtime.database import Relation
+from stallwise.runtime.parallel import in_parallel
 
 BATCH_USERS = 32_768
+# The rankings that are kept may take this share of the memory, at so many bytes for each place of a list.
+KEPT_MEMORY_SHARE, PLACE_BYTES = 0.1, 50
 # The listing number under which the best sellers go among the related listings.
 NO_LISTING = -1
+ORDER_BYTES = "20 + 25 * len(listing_numbers)"
 
 
 @dataclass(frozen=True)
@@ -35,26 +43,55 @@ class UserLists(Scorer[RecommenderModel]):
     model_type = RecommenderModel
     setting_names = ("list_length", "new_listing_places")
     schema = columns(
-        int32="user_number rank listing_number because_number because_action_number", float64="score", string="source"
-    )
+        int32="user_number rank listing_number because_number because_action_number",
+        float64="score",
+        string="source",
+        int64="history_key",
+    ).append(pa.field("ranking", RANKING))
 
     def results(self, model: RecommenderModel) -> Iterator[pa.Table]:
+        return self._lists(model, self.schema.empty_table())
+
+    def updated(self, model: RecommenderModel, previous: Relation) -> Iterator[pa.Table]:
+        affordable = KEPT_MEMORY_SHARE * self.context.memory.work_bytes / PLACE_BYTES / self.settings["list_length"]
+        kept = previous.filter("history_key is not null").select("history_key, ranking").limit(max(int(affordable), 0))
+        return self._lists(model, kept.to_arrow_table())
+
+    def _lists(self, model: RecommenderModel, kept: pa.Table) -> Iterator[pa.Table]:
         self.context.memory.require("Making lists", self.listings, str(LISTING_BYTES))
         listings = self.listings.order("listing_number").to_arrow_table()
+        has_keys, then = fit_day_serves(model, listings), model.fit_day_listings
+        days = [listings, then] if has_keys and not listings.equals(then) else [listings]
+        today, *fit_day = in_parallel(lambda of_day: self._recommender(model, of_day), days)
+        stored = positions(listings["listing_id"], model.listings["listing_id"])
+        numbers = positions(model.listings["listing_id"], listings["listing_id"])
+        kept_keys, kept_rankings = Index(kept["history_key"]), kept["ranking"].cast(RANKING).combine_chunks()
+
+        def batch(users: slice, histories: Histories) -> pa.Table:
+            keys = pa.nulls(histories.user_count, pa.int64())
+            rankings = pa.nulls(histories.user_count, RANKING)
+            if has_keys:
+                renumbered = replace(histories, listing=stored[histories.listing])
+                hashes, is_known = history_keys(renumbered), has_only_known_listings(renumbered)
+                keys, at = pa.array(hashes, mask=~is_known), kept_keys.positions(pa.array(hashes))
+                rankings = kept_rankings.take(pa.array(at, mask=at < 0))
+            return pa.table(
+                [np.arange(users.start, users.stop), histories.as_column(), keys, rankings],
+                ["user_number", "history", "history_key", "ranking"],
+            )
+
+        batch_users = self.context.memory.batch_rows(BATCH_USERS)
+        histories = stream_histories(self.context.session, self.interactions, len(self.users), batch_users)
+        task = MakeLists(today, next(iter(fit_day), None), stored, numbers)
+        return self.context.engine.map(task, starmap(batch, histories))
+
+    def _recommender(self, model: RecommenderModel, listings: pa.Table) -> Recommender:
         length = self.settings["list_length"]
-        task = replace(
+        return replace(
             Recommender.of(model, Catalog.of(model, listings, Content.of(listings))),
             length=length,
             new_places=min(self.settings["new_listing_places"], length - 1),
         )
-        batch_users = self.context.memory.batch_rows(BATCH_USERS)
-        batches = (
-            pa.table({"user_number": np.arange(users.start, users.stop), "history": histories.as_column()})
-            for users, histories in stream_histories(
-                self.context.session, self.interactions, len(self.users), batch_users
-            )
-        )
-        return self.context.engine.map(task, batches)
 
 
 @dataclass(frozen=True)
@@ -90,6 +127,7 @@ class BoughtTogether(Scorer[Model]):
     schema = columns(int32="listing_number rank related_number order_count", float64="score")
 
     def results(self, model: Model) -> list[pa.Table]:
+        self.context.memory.require("Counting what is bought together", self.orders, ORDER_BYTES)
         listings = self.listings.order("listing_number").select("is_offered, product_number").to_arrow_table()
         is_offered, products = (column.to_numpy() for column in listings.columns)
         cosines, counts = shared_orders(self.orders.to_arrow_table()["listing_numbers"], is_offered)

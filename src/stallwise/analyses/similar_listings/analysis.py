@@ -1,47 +1,38 @@
-"""Choosing how texts are compared. Nothing is learned from a target, so the choice is all that the fit stores."""
+"""Choosing how texts are compared. For many texts the fit also makes the lists, which later nights only update."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from stallwise.analyses.similar_listings.lists import Texts, codes, require_memory
+from stallwise.analyses.similar_listings.model import SimilarityModel
 from stallwise.analyses.similar_listings.plan import SimilarityPlan
-from stallwise.analyses.similar_listings.search import NO_SHOP, similar_texts
+from stallwise.analyses.similar_listings.search import NO_SHOP, RerankCandidates, nearest_texts
 from stallwise.analyses.similar_listings.space import MIXES, make_spaces
 from stallwise.numerics.arrays import Floats, Integers
 from stallwise.numerics.nearest import Search
-from stallwise.runs.analysis import Analysis, Comparison, Model
+from stallwise.runs.analysis import Analysis, Comparison
 from stallwise.runtime.database import Relation
 from stallwise.runtime.errors import TooLittleData, UserError
-from stallwise.runtime.memory import MemoryBudget
 from stallwise.text.encoder import Encoder, encoder_for
-from stallwise.text.tokens import MAX_CHARACTERS
 
 TRIAL_TEXTS, MIN_TRIAL_TEXTS, MEASURED_NEIGHBORS = 1500, 100, 5
 
 
 @dataclass(frozen=True)
-class SimilarityMethod(Model):
-    version = 1
-
-    method: str
-    encoder: str | None
-
-
-@dataclass(frozen=True)
-class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
+class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityModel]):
     texts: Relation
 
     name = "similar_listings"
-    model_type = SimilarityMethod
+    model_type = SimilarityModel
     methods = tuple(MIXES)
     baseline = "random"
     metrics = {"category_precision_5": True}
     # Categories are only a rough guide to likeness.
     margin = 0.05
-    setting_names = ("text_encoder", "text_encoder_max_rows")
+    setting_names = ("text_encoder", "text_encoder_max_rows", "similar_listings_per_shop")
     path_settings = ("text_encoder",)
 
     def read(self) -> pa.Table:
@@ -67,18 +58,21 @@ class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
         self.context.notes.add(f"the encoder is not used, as {why_not}")
         return ["words"]
 
-    def compare(self, rows: pa.Table, plan: SimilarityPlan, methods: list[str]) -> Comparison[SimilarityMethod]:
+    def compare(self, rows: pa.Table, plan: SimilarityPlan, methods: list[str]) -> Comparison[SimilarityModel]:
         encoder = None if methods == ["words"] else self._encoder()
         if isinstance(encoder, str):
             raise UserError(f"similar_listings_method is {methods[0]}, which needs the encoder, but {encoder}.")
 
-        def fit(method: str) -> SimilarityMethod:
+        def fit(method: str) -> SimilarityModel:
             if method != "words":
                 self.context.notes.add(f"the encoder {self.settings['text_encoder']} is used")
             elif encoder or self.pinned_method:
                 why_not = "words alone did better" if encoder else "the method is words"
                 self.context.notes.add(f"the encoder is not used, as {why_not}")
-            return SimilarityMethod(method, None if method == "words" else self.settings["text_encoder"])
+            model = SimilarityModel(method, None if method == "words" else self.settings["text_encoder"])
+            if not plan.keeps_lists:
+                return model
+            return replace(model, fit_day=Texts.read(self.context, model, self.texts).to_keep())
 
         categories = codes(rows["category"])
         if (categories >= 0).sum() < MIN_TRIAL_TEXTS or categories.max() == 0:
@@ -96,26 +90,18 @@ class SimilarListings(Analysis[pa.Table, SimilarityPlan, SimilarityMethod]):
         self, texts: pa.ChunkedArray, categories: Integers, encoder: Encoder | None, methods: list[str]
     ) -> dict[str, Floats]:
         """For the baseline and each method, the share of each text's neighbors that are in its category."""
-        search, sizes = Search(self.context.engine), np.bincount(categories + 1)
+        search, rows, sizes = Search(self.context.engine), np.arange(len(texts)), np.bincount(categories + 1)
         embeddings = encoder.encode(texts.to_pylist(), self.context.vectors, is_all=False) if encoder else None
         spaces = make_spaces(texts, embeddings, methods, SimilarityPlan.for_size(len(texts)), search)
         precisions = {self.baseline: (sizes[categories + 1] - 1) / (sizes[1:].sum() - 1)}
         for method, space in spaces.items():
-            lists = similar_texts(space, categories >= 0, np.full(len(texts), NO_SHOP), 1, search, len(texts))
+            task = RerankCandidates.of(space, categories >= 0, rows, np.full(len(rows), NO_SHOP), 1)
+            lists = task.lists(rows, nearest_texts(space, task.targets, search, rows), search.engine, len(rows))
             precisions[method] = _same_category(lists, categories)
         return precisions
 
     def _encoder(self, texts: pa.ChunkedArray | None = None) -> Encoder | str:
         return encoder_for(self.settings["text_encoder"], texts, self.context.notes.provisional)
-
-
-def require_memory(texts: Relation, memory: MemoryBudget) -> None:
-    memory.require("Finding similar listings", texts, f"2400 + 11 * least(strlen(text), {MAX_CHARACTERS})")
-
-
-def codes(values: pa.ChunkedArray) -> Integers:
-    """A number from 0 for each different value, and -1 for null."""
-    return pc.index_in(values, values.drop_null().unique()).fill_null(-1).to_numpy()
 
 
 def _same_category(lists: Iterable[pa.Table], categories: Integers) -> Floats:

@@ -6,7 +6,7 @@ from typing import Self
 from stallwise.numerics.nearest import MAX_EXACT_ROWS
 from stallwise.runs.analysis import Plan
 
-MAX_FINE_TEXTS, MIN_CENTRED_TEXTS, MIN_SMOOTHED_TEXTS = 60_000, 101, 501
+MAX_FINE_TEXTS, MIN_CENTRED_TEXTS, MIN_SMOOTHED_TEXTS, MIN_KEPT_TEXTS = 60_000, 101, 501, 10_001
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class SimilarityPlan(Plan):
     centres_embeddings: bool
     smooths_embeddings: bool
     has_exact_search: bool
+    # Whether the model holds the lists, so that a night makes only those that its changes touch.
+    keeps_lists: bool
 
     @classmethod
     def for_size(cls, text_count: int) -> Self:
@@ -28,4 +30,5 @@ class SimilarityPlan(Plan):
             centres_embeddings=text_count >= MIN_CENTRED_TEXTS,
             smooths_embeddings=text_count >= MIN_SMOOTHED_TEXTS,
             has_exact_search=text_count <= MAX_EXACT_ROWS,
+            keeps_lists=text_count >= MIN_KEPT_TEXTS,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from stallwise.analyses.similar_listings.space import Space
 from stallwise.numerics.arrays import Booleans, Integers, as_column, dense_rows, row_of_entry, scale_columns, slices
 from stallwise.numerics.nearest import Search, exact_nearest
 from stallwise.numerics.top_k import LIST_LENGTH, sparse_top_k
+from stallwise.runtime.engine import Engine
 from stallwise.runtime.parallel import in_parallel
 
 NO_SHOP = -1
@@ -22,38 +24,13 @@ RARE_WORD_REACH = 1000
 SHARED_WORDS, BLOCK_PAIRS = 3, 50_000
 
 
-def similar_texts(
-    space: Space,
-    is_target: Booleans,
-    shops: Integers,
-    most_per_shop: int,
-    search: Search,
-    batch_rows: int,
-    selves: Integers | None = None,
-) -> Iterator[pa.Table]:
-    """Columns row, rank, other, similarity and shared_words.
-
-    Only a target may be a text's neighbor, and not the one in `selves` that stands for it: by default, itself.
-    """
-    selves = np.arange(len(is_target)) if selves is None else selves
-    others, scores = search.nearest(space.dense, CANDIDATES, np.flatnonzero(is_target))
-    others[np.isinf(scores)] = -1
-    batches = (
-        pa.table({"row": np.arange(rows.start, rows.stop), "others": as_column(others[rows])})
-        for rows in slices(len(others), batch_rows)
-    )
-    rare_words = _rare_words(space.words)
-    task = RerankCandidates(
-        space=space,
-        rare_words=rare_words,
-        inverted_index=scale_columns(rare_words.T.tocsr(), is_target.astype(np.float32)),
-        targets=np.flatnonzero(is_target),
-        selves=selves,
-        shops=shops,
-        most_per_shop=most_per_shop,
-        full_lengths=_full_lengths(is_target, shops, most_per_shop)[selves],
-    )
-    return search.engine.map(task, batches)
+def nearest_texts(space: Space, among: Integers, search: Search, rows: Integers, count: int = CANDIDATES) -> Integers:
+    """For each of the rows, `count` others by their dense vectors, the nearest first. -1 fills up."""
+    found = np.full((len(rows), count), -1, np.int32)
+    if len(rows) and len(among):
+        others, scores = search.nearest(space.dense, count, among, rows=rows)
+        found[:, : others.shape[1]] = np.where(np.isinf(scores), -1, others)
+    return found
 
 
 @dataclass(frozen=True)
@@ -69,6 +46,26 @@ class RerankCandidates:
     shops: Integers
     most_per_shop: int
     full_lengths: Integers
+
+    @classmethod
+    def of(cls, space: Space, is_target: Booleans, selves: Integers, shops: Integers, most_per_shop: int) -> Self:
+        """Only a target may be a text's neighbor, and not the one in `selves` that stands for it."""
+        rare_words = _rare_words(space.words)
+        return cls(
+            space=space,
+            rare_words=rare_words,
+            inverted_index=scale_columns(rare_words.T.tocsr(), is_target.astype(np.float32)),
+            targets=np.flatnonzero(is_target),
+            selves=selves,
+            shops=shops,
+            most_per_shop=most_per_shop,
+            full_lengths=_full_lengths(is_target, shops, most_per_shop)[selves],
+        )
+
+    def lists(self, rows: Integers, others: Integers, engine: Engine, batch_rows: int) -> Iterator[pa.Table]:
+        """Columns row, rank, other, similarity and shared_words, for sorted rows with their nearest_texts."""
+        parts = slices(len(rows), batch_rows)
+        return engine.map(self, (pa.table({"row": rows[part], "others": as_column(others[part])}) for part in parts))
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         rows, reach, tables = batch["row"].to_numpy(), CANDIDATES, []

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from stallwise.analyses.similar_listings.plan import SimilarityPlan
-from stallwise.numerics.arrays import Floats, Integers, scale_columns, unit_rows
+from stallwise.numerics.arrays import Floats, Integers, scale_columns, slices, unit_rows
 from stallwise.numerics.factored import Block, Factored, truncated_svd
 from stallwise.numerics.nearest import Search
+from stallwise.numerics.row_products import row_products
 from stallwise.runtime.parallel import in_parallel
 from stallwise.text.ngrams import learn_ngrams
 from stallwise.text.tfidf import learn_words
@@ -33,12 +34,14 @@ class Space:
     vocabulary: pa.Table
 
     def similarities(self, rows: Integers, others: Integers) -> Floats:
-        def of_pairs(start: int) -> Floats:
-            left, right = rows[start : start + _PAIRS], others[start : start + _PAIRS]
-            shared = np.asarray(self.sparse[left].multiply(self.sparse[right]).sum(axis=1)).ravel()
+        """Of pairs, in order of `rows`."""
+
+        def of_pairs(pairs: slice) -> Floats:
+            left, right = rows[pairs], others[pairs]
+            shared = row_products(self.sparse, left, self.sparse, right)
             return np.einsum("ij,ij->i", self.dense[left], self.dense[right]) + shared
 
-        return np.concatenate([np.zeros(0, np.float32), *in_parallel(of_pairs, range(0, len(rows), _PAIRS))])
+        return np.concatenate([np.zeros(0, np.float32), *in_parallel(of_pairs, slices(len(rows), _PAIRS))])
 
 
 def make_spaces(
