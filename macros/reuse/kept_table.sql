@@ -5,7 +5,9 @@
 {% materialization kept_table, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {% set existing, target = load_cached_relation(this), this.incorporate(type='table') %}
     {% do run_hooks(pre_hooks, inside_transaction=false) %}
-    {% set recipe, is_current = stallwise.look_up_recipe(existing) %}
+    {#- `stallwise check` throws its warehouse away. #}
+    {% set is_kept = not env_var('STALLWISE_CHECK_ONLY', '') %}
+    {% set recipe, is_current = stallwise.look_up_recipe(existing) if is_kept else (none, false) %}
 
     {% if is_current %}
         {% do store_raw_result('main', message='UNCHANGED', code='UNCHANGED', rows_affected=0) %}
@@ -24,7 +26,7 @@
         {% do run_hooks(post_hooks, inside_transaction=true) %}
         {% do persist_docs(target, model) %}
         {% do adapter.commit() %}
-        {% do stallwise.record_version(recipe) %}
+        {% do stallwise.record_version(recipe) if is_kept %}
     {% endif %}
 
     {% do run_hooks(post_hooks, inside_transaction=false) %}

@@ -9,6 +9,7 @@ import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
+from stallwise.runtime.memory import collect_less_often
 from stallwise.warehouse.hooks import register_hooks
 from stallwise.warehouse.last_words import last_words
 
@@ -16,6 +17,7 @@ from stallwise.warehouse.last_words import last_words
 class Plugin(BasePlugin):
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         """Tries the file as often as the profile's `retries` would, since dbt ends in a stack trace if it fails."""
+        collect_less_often()
         last_words()
         if Path(creds.path).is_file() and not os.access(folder := Path(creds.path).parent, os.W_OK):
             raise DbtRuntimeError(

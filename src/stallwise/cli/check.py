@@ -11,10 +11,12 @@ from typing import Any
 
 import duckdb
 
+from stallwise.cli.parsing import parsed_manifest
 from stallwise.cli.terminal import printable
 from stallwise.inputs.discovery import data_folder
 from stallwise.inputs.proposals import advice
 from stallwise.runtime.database import Session, quoted
+from stallwise.runtime.memory import collect_less_often
 from stallwise.runtime.progress import log
 from stallwise.warehouse.build_start import CHECK_ONLY_VARIABLE
 from stallwise.warehouse.dbt_process import run_dbt, warehouse_path
@@ -55,6 +57,7 @@ SECTIONS = {
 
 def check(project: Path, settings: dict[str, Any]) -> bool:
     """Prints what a build would do. Returns whether it would get as far as the fits."""
+    collect_less_often()
     columns = BufferingHandler(10**6)
     columns.addFilter(lambda record: record.levelno == logging.DEBUG)
     log.addHandler(columns)
@@ -93,15 +96,23 @@ def _reads_warehouse(project: Path, settings: dict[str, Any]) -> bool:
 
 def _run(project: Path, settings: dict[str, Any], warehouse: Path) -> list[str]:
     folder = str(warehouse.parent)
-    output = {"type": "duckdb", "path": str(warehouse), "threads": 1, "settings": {"TimeZone": "UTC"}}
-    profile = {"stallwise": {"target": "check", "outputs": {"check": output}}}
-    Path(folder, "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+    options = ["--project-dir", str(project), "--profiles-dir", folder, "--profile", "stallwise"]
+    options += ["--target-path", folder, "--log-path", folder, "--log-level", "none", "--log-level-file", "none"]
+    options += ["--no-write-json", "--no-send-anonymous-usage-stats"]
+    # A parse opens no warehouse, and is reused only with the same profile.
+    _write_profile(warehouse.parent, warehouse.name)
+    manifest = parsed_manifest(project, options, settings, warehouse.parent)
+    _write_profile(warehouse.parent, str(warehouse))
     os.environ[CHECK_ONLY_VARIABLE] = "1"
-    arguments = ["run", "--project-dir", str(project), "--profiles-dir", folder, "--profile", "stallwise"]
-    arguments += ["--target-path", folder, "--log-path", folder, "--log-level", "none", "--log-level-file", "none"]
-    arguments += ["--no-write-json", "--no-send-anonymous-usage-stats", "--vars", json.dumps(settings, default=str)]
-    errors = run_dbt([*arguments, "--select", *(f"+stallwise.marts.{table}" for table in _TABLES)])
+    arguments = ["run", *options, "--vars", json.dumps(settings, default=str)]
+    errors = run_dbt([*arguments, "--select", *(f"+stallwise.marts.{table}" for table in _TABLES)], manifest)
     return list(dict.fromkeys(own_sentence(error) or error.strip() for error in errors))
+
+
+def _write_profile(folder: Path, path: str) -> None:
+    output = {"type": "duckdb", "path": path, "threads": 1, "settings": {"TimeZone": "UTC"}}
+    profile = {"stallwise": {"target": "check", "outputs": {"check": output}}}
+    (folder / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
 
 
 def _print(title: str, lines: list[str]) -> None:

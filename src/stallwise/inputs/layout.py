@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from stallwise.runtime.errors import UserError
@@ -52,6 +53,7 @@ def snake_case(header: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """What two spellings of one header share."""
     return snake_case(header).replace("_", "")

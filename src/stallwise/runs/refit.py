@@ -79,6 +79,10 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
         _require_current(analysis, in_use, "Build once without refit: never.")
         return _reused(in_use, "refit is never")
 
+    if settings["is_check"]:
+        analysis.read()
+        return Run("ready")
+
     data, recipe, incumbent = data_fingerprint(analysis.inputs), _recipe(analysis), None
     sampled_recipe = digest(recipe, round(analysis.context.memory.bytes, -8))
     is_same_recipe = in_use and in_use.recipe_fingerprint in (recipe, sampled_recipe)
@@ -94,8 +98,6 @@ def decide(analysis: AnyAnalysis, history: History, lineage: Lineage) -> Run:
     with step(f"{analysis.name}: reading the rows"):
         release_memory(analysis.context.session)
         rows = analysis.read()
-    if settings["is_check"]:
-        return Run("ready")
     release_memory(analysis.context.session)
     trained, notes = train(analysis, rows, analysis.plan(rows)), analysis.context.notes
     recipe = sampled_recipe if notes.is_bound_by_memory else recipe

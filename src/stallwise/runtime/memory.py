@@ -1,5 +1,6 @@
 """The setting memory_gb on the library's side: the sizes of batches and samples, and refusing what cannot fit."""
 
+import gc
 import math
 import re
 from contextlib import suppress
@@ -19,6 +20,7 @@ AMPLE_BYTES = 4e9
 IDLE_DUCKDB = "200MB"
 # A fit is refused rather than left with a smaller sample.
 MIN_SAMPLE_ROWS = 1000
+COLLECTED_OBJECTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def _cost(rows: Relation, row_bytes: str) -> tuple[int, float]:
 
 def release_memory(session: Session) -> None:
     """DuckDB keeps what it has read or written until it reaches its limit, and Arrow keeps what it has freed."""
+    gc.collect(1)
     pa.default_memory_pool().release_unused()
     with session.cursor() as cursor:
         [(shown,)] = cursor.execute("select current_setting('memory_limit')").fetchall()
@@ -75,6 +78,13 @@ def release_memory(session: Session) -> None:
         with suppress(duckdb.OutOfMemoryException):
             cursor.execute(f"set memory_limit = '{IDLE_DUCKDB}'")
         cursor.execute(f"set memory_limit = {literal(limit)}")
+
+
+@cache
+def collect_less_often() -> None:
+    """Searching dbt's own objects for cycles, again and again, takes a fifth of a build that has nothing to do."""
+    gc.freeze()
+    gc.set_threshold(COLLECTED_OBJECTS)
 
 
 @cache

@@ -106,7 +106,7 @@ class Setting:
 
 @cache
 def declared_settings() -> dict[str, Setting]:
-    [model] = yaml.safe_load((project_folder() / "models/settings.yml").read_bytes())["models"]
+    [model] = yaml.load((project_folder() / "models/settings.yml").read_bytes(), yaml.CSafeLoader)["models"]
     return {
         column["name"]: Setting(
             column["name"], column["data_type"], column["description"], **column.get("config", {}).get("meta", {})
