@@ -17,7 +17,7 @@ THREADED_ENTRIES = 100_000
 
 @dataclass(frozen=True)
 class Block:
-    """`left @ right`, or `left` alone."""
+    """`left @ right`, or `left` alone. For products with it alone, `right` may be dense."""
 
     left: sp.csr_matrix
     right: sp.csr_matrix | None = None

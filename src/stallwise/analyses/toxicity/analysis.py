@@ -81,7 +81,7 @@ class Toxicity(Analysis[Labelled, ToxicityPlan, ToxicityModel]):
         held_out = np.r_[validation, test]
         texts, labels = rows.comments["text"], rows.labels
         encoder, identities = self._encoder(texts), self._identities()
-        training = Training(texts, labels, encoder, self.settings["word_vectors_path"], plan, self.context.notes)
+        training = Training(rows, encoder, self.settings["word_vectors_path"], plan, self.context.notes)
         # By method, for the validation and the test rows.
         logits: dict[str, Floats] = {}
 
@@ -159,5 +159,5 @@ def _final_model(rows: Labelled, training: Training, held_out: ToxicityModel) ->
         held_out,
         losses=pa.Table.from_pylist(training.losses, LOSSES),
         trained=replace(held_out.trained, classifier=training.classifier(method)),
-        cross_fitted=training.cross_fitted(rows),
+        cross_fitted=training.cross_fitted,
     )

@@ -41,7 +41,7 @@ class Classifier:
     method: str
     vectorizer: Vectorizer
     linear: LinearModel | None
-    # The held-out fit and the final one, whose mean is better than either.
+    # Their mean counts.
     lstms: list[LstmWeights]
 
     def logits(self, texts: pa.ChunkedArray) -> Floats:

@@ -64,7 +64,7 @@ def fit_linear(
         return LinearModel(solve_logistics(design, labels, prior_sds, offsets, warm_start), offsets)
 
     vectors = unit_rows(word_vectors[:MAX_SHARING_WORDS])
-    shared = Block(design.blocks[0].left[:, : len(vectors)], sp.csr_matrix(vectors))
+    shared = Block(design.blocks[0].left[:, : len(vectors)], vectors)
     prior_sds = np.pad(prior_sds, [(0, shared.width), (0, 0)], constant_values=1)
     found = solve_logistics(Factored([*design.blocks, shared]), labels, prior_sds, offsets)
     coefficients = found[: design.shape[1]]

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from stallwise.analyses.toxicity import word_vectors
 from stallwise.analyses.toxicity.calibration import log_losses
@@ -25,16 +24,15 @@ class Training:
 
     def __init__(
         self,
-        texts: pa.ChunkedArray,
-        labels: Floats,
+        rows: Labelled,
         encoder: Encoder | None,
         vectors_path: str | None,
         plan: ToxicityPlan,
         notes: Notes,
     ) -> None:
-        self._labels, self._plan, self._notes = labels, plan, notes
+        self._rows, self._labels, self._plan, self._notes = rows, rows.labels, plan, notes
         self._encoder, self._vectors_path = encoder, vectors_path
-        self._tokens = tokenize(texts)
+        self._tokens = tokenize(rows.comments["text"])
         self._vectorizer, self._design = learn_design(self._tokens)
         self._linear: LinearModel | None = None
         self._lstms: list[LstmWeights] = []
@@ -42,13 +40,15 @@ class Training:
         self.losses: list[dict[str, Any]] = []
 
     def fit(self, member: str, rows: Integers, validation: Integers | None = None) -> None:
-        """A second linear fit replaces the first, and a second LSTM joins it. Its validation loss is recorded."""
+        """A second linear fit replaces the first. The validation loss of an LSTM is recorded."""
         if member == "linear":
             labels = np.full_like(self._labels, np.nan)
             labels[rows] = self._labels[rows]
             self._linear = fit_linear(self._design, labels, self._encoder_vectors, self._linear)
-        elif not self._lstms or self._plan.lstm_epochs(len(rows)) == MAX_EPOCHS:
+        elif not self._lstms:
             self._fit_lstm(rows, validation)
+        elif self._plan.lstm_epochs(len(rows)) == MAX_EPOCHS:
+            self._refit_lstm(rows)
 
     def logits(self, member: str, rows: Integers) -> Floats:
         if member == "linear":
@@ -58,8 +58,9 @@ class Training:
 
         return lstm.logits(self._lstms[-1], self._sequences, rows)
 
-    def cross_fitted(self, rows: Labelled) -> CrossFitted:
-        return cross_fit(self._design, rows, self._encoder_vectors, self._plan.fold_count)
+    @cached_property
+    def cross_fitted(self) -> CrossFitted:
+        return cross_fit(self._design, self._rows, self._encoder_vectors, self._plan.fold_count)
 
     def classifier(self, method: str) -> Classifier:
         linear, lstms = (
@@ -69,10 +70,12 @@ class Training:
         return Classifier(method, self._vectorizer, linear, lstms)
 
     def _fit_lstm(self, rows: Integers, validation: Integers | None) -> None:
-        # gensim uses one core, and importing TensorFlow takes nearly as long on another.
+        # gensim uses one core, so other work is done meanwhile.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(lambda: self._word_vectors)
             from stallwise.analyses.toxicity import lstm
+
+            _ = self.cross_fitted
 
         start, epochs = lstm.untrained(self._word_vectors, self._labels[rows]), self._plan.lstm_epochs(len(rows))
         trained = lstm.train(start, self._sequences, self._labels, rows, epochs, self._plan.lstm_steps)
@@ -82,6 +85,16 @@ class Training:
             if validation is not None:
                 held_out = log_losses(self.logits("lstm", validation), self._labels[validation]).mean()
                 self.losses.append({"epoch": epoch, "training_loss": loss, "validation_loss": held_out})
+
+    def _refit_lstm(self, rows: Integers) -> None:
+        """From pretrained vectors, one more epoch does as well as a second network. From gensim's, it does not."""
+        from stallwise.analyses.toxicity import lstm
+
+        if self._encoder_vectors is None:
+            self._fit_lstm(rows, None)
+        else:
+            [(weights, _)] = lstm.train(self._lstms[0], self._sequences, self._labels, rows, 1, self._plan.lstm_steps)
+            self._lstms = [weights]
 
     @cached_property
     def _sequences(self) -> Sequences:
