@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from dataclasses import dataclass
 from pathlib import Path
 
 from stallwise.inputs.discovery import data_folder
@@ -48,9 +48,9 @@ def read_input(
                 rows = reader.rows_of(file)
                 if not rows.headers:
                     continue
-                others = cache(partial(_has_plain_ids, session, settings, files, file))
-                query = _in_layout(session, rows, reader.matcher, file.file, settings, others)
-                key = keys.of(file, depends_on_others=bool(others.cache_info().currsize))
+                others = _OtherFiles(session, settings, files, file)
+                query = _in_layout(session, rows, reader.matcher, file.file, settings, others.have_plain_ids)
+                key = keys.of(file, depends_on_others=others.were_read)
                 query = f"select *, {literal(key)} as file_key from ({query})"
                 if len(unread) == 1 and rows.is_loaded:
                     # dbt copies the rows, so a lone file is spared a copy here.
@@ -86,20 +86,29 @@ class InputReader:
         return read_file(self._session, file, self.matcher, self._settings["encoding"])
 
 
-def _has_plain_ids(session: Session, settings: Settings, files: list[InputFile], but: InputFile, column: str) -> bool:
-    """Whether another file writes this kind of id as a plain whole number."""
-    for file in files:
-        if file != but and file.input in LAYOUTS and column in LAYOUTS[file.input].columns:
-            # A fault in that file is reported when its turn comes.
-            with session.cursor() as cursor, suppress(UserError), naming(file):
-                reader = InputReader(cursor, settings, files, file.input)
-                rows = reader.rows_of(file)
-                position = reader.matcher.match(rows.headers, file.file).known.get(column)
-                if position is not None and ValueParser(cursor, rows, file.file, settings).has_plain_ids(
-                    f"c{position}"
-                ):
-                    return True
-    return False
+@dataclass
+class _OtherFiles:
+    session: Session
+    settings: Settings
+    files: list[InputFile]
+    but: InputFile
+    were_read: bool = False
+
+    def have_plain_ids(self, column: str) -> bool:
+        """Whether one of them writes this kind of id as a plain whole number."""
+        self.were_read = True
+        others = (file for file in self.files if file != self.but and file.input in LAYOUTS)
+        return any(self._has_plain_ids(file, column) for file in others if column in LAYOUTS[file.input].columns)
+
+    def _has_plain_ids(self, file: InputFile, column: str) -> bool:
+        # A fault in that file is reported when its turn comes.
+        with self.session.cursor() as cursor, suppress(UserError), naming(file):
+            reader = InputReader(cursor, self.settings, self.files, file.input)
+            rows = reader.rows_of(file)
+            position = reader.matcher.match(rows.headers, file.file).known.get(column)
+            parser = ValueParser(cursor, rows, file.file, self.settings)
+            return position is not None and parser.has_plain_ids(f"c{position}")
+        return False
 
 
 def _describe(match: Match, headers: list[str]) -> str:

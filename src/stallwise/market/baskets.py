@@ -1,12 +1,11 @@
 """Recommendations for a basket or an anonymous visitor, by the recommender of the build."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from stallwise.analyses.recommendations.catalog import Catalog
 from stallwise.analyses.recommendations.content import Content
@@ -14,6 +13,7 @@ from stallwise.analyses.recommendations.histories import Action, Histories
 from stallwise.analyses.recommendations.lists import Recommender
 from stallwise.analyses.recommendations.model import RecommenderModel
 from stallwise.market.build import Build
+from stallwise.market.categories import Categories, paths_of
 from stallwise.market.files import RECOMMENDABLE, RECOMMENDER
 from stallwise.runtime.errors import UserError
 
@@ -29,7 +29,7 @@ class Baskets:
         self._everything = Recommender.of(model, Catalog.of(model, listings, Content.of(listings)))
         self._ids = listings["listing_id"].to_numpy()
         self._numbers = {listing_id: number for number, listing_id in enumerate(self._ids)}
-        self._categories = pc.fill_null(listings["category"], "").combine_chunks().dictionary_encode()
+        self._categories = Categories(listings["category"])
         self._within = lru_cache(KEPT_CATEGORIES)(self._for_category)
         # The trees are read on their first use.
         self.recommend(list(self._ids[:1]), None, [], 1)
@@ -38,7 +38,7 @@ class Baskets:
         """The basket is one visit today at which its listings were liked. What is excluded was had and not liked."""
         weights = {self._numbers[each]: 0.0 for each in exclude if each in self._numbers}
         weights |= {self._numbers[each]: 1.0 for each in listing_ids if each in self._numbers}
-        recommender, size = self._within(_path(category)) if category else self._everything, len(weights)
+        recommender, size = self._within(category) if category else self._everything, len(weights)
         listings = sorted(weights)
         history = Histories(
             starts=np.array([0, size]),
@@ -60,14 +60,9 @@ class Baskets:
             copy=False,
         )
 
-    def _for_category(self, path: str) -> Recommender:
-        """With the categories below it."""
-        is_within = np.array([_path(name).startswith(path) for name in self._categories.dictionary.to_pylist()])
+    def _for_category(self, category: str) -> Recommender:
+        is_within = self._categories.within(*paths_of(pa.array([category])))
         if not is_within.any():
-            raise UserError(f"No listing is in the category {path.removesuffix('/')!r:.80}.")
-        catalog = self._everything.catalog.narrowed(is_within[self._categories.indices.to_numpy()])
+            raise UserError(f"No listing is in the category {category!r:.80}.")
+        catalog = self._everything.catalog.narrowed(is_within)
         return replace(self._everything, catalog=catalog, depth_factor=CATEGORY_DEPTH)
-
-
-def _path(category: str) -> str:
-    return "".join(f"{level.strip()}/" for level in re.split("[/>]", category.casefold()) if level.strip())

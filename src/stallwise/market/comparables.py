@@ -12,10 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stallwise.analyses.listing_model.features import given_numbers
-from stallwise.analyses.listing_model.levels import SHOP, level_index, loosely
+from stallwise.analyses.listing_model.levels import SHOP, level_index
 from stallwise.analyses.listing_model.model import ListingModel
 from stallwise.analyses.listing_model.surrogate import driver_of
 from stallwise.market.build import Build
+from stallwise.market.categories import Categories, paths_of
 from stallwise.market.cleaning import CleanDrafts
 from stallwise.market.files import COMPARABLES
 from stallwise.market.quotes import Quotes
@@ -33,8 +34,7 @@ class Comparables:
         listings = build.table(COMPARABLES).sort_by([("listed_on", "descending"), ("listing_id", "ascending")])
         self._listings = listings.select([*SHOWN, "product_id"]).combine_chunks()
         self._texts = {name: TextSearch(listings[name]) for name in TEXT_WEIGHTS}
-        categories = loosely(listings["category"].fill_null("")).combine_chunks().dictionary_encode()
-        self._categories, self._category = categories.dictionary.to_pylist(), categories.indices.to_numpy()
+        self._categories = Categories(listings["category"])
         model = build.loaded(Quotes).prices
         self._attributes = _Attributes(model, listings) if model else None
 
@@ -66,12 +66,10 @@ class Comparables:
 
     def _in_category(self, draft: CleanDrafts, is_other: Booleans) -> Booleans:
         """The draft's category and those below it, or else the nearest above it that has a listing."""
-        path = loosely(draft.rows["category"])[0].as_py()
-        while path:
-            is_within = np.array([each == path or each.startswith(f"{path}/") for each in self._categories], bool)
-            if np.any(is_within[self._category] & is_other):
-                return is_within[self._category]
-            path = path.rpartition("/")[0]
+        [path] = paths_of(draft.rows["category"])
+        for depth in range(len(path), 0, -1):
+            if np.any((is_within := self._categories.within(path[:depth])) & is_other):
+                return is_within
         return np.zeros(len(is_other), bool)
 
 
