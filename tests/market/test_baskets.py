@@ -43,7 +43,7 @@ def test_a_category_holds_those_below_it_however_it_is_written(market, listings)
     found = market.recommend(listings.index[0], category=" home > KITCHEN ")
     assert len(found) == 10
     assert listings.category[found.listing_id].str.startswith("Home/Kitchen/").all()
-    with pytest.raises(stallwise.UserError, match="No listing is in the category 'home/kit'"):
+    with pytest.raises(stallwise.UserError, match="No listing is in the category 'Home/Kit'"):
         market.recommend([], category="Home/Kit")
     with pytest.raises(stallwise.UserError, match="count must be"):
         market.recommend([], count=0)

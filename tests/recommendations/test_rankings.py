@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from shoppers import TODAY, Shop, rows_of
 
+from stallwise.analyses.recommendations import user_lists
 from stallwise.analyses.recommendations.scoring import UserLists
 from stallwise.analyses.recommendations.user_lists import MakeLists
 
@@ -77,6 +78,15 @@ def test_lists_are_those_of_todays_listings(shop, off_sale):
     tables, plain = next_day(shop, off_sale) if off_sale else {}, replace(shop.model, fit_day_listings=None)
     found = scored(shop, previous=scored(shop), **tables)
     pd.testing.assert_frame_equal(shown(found), shown(scored(shop, plain, **tables)))
+
+
+def test_the_size_of_the_blocks_changes_no_list(shop, monkeypatch):
+    """Some blocks then have a new listing or a best seller to add, and some have none."""
+    tables = next_day(shop, [11, 12])
+    whole = scored(shop, **tables)
+    monkeypatch.setattr(user_lists, "COMPLETED_USERS", 3)
+    monkeypatch.setattr(user_lists, "BLOCK_USERS", 50)
+    pd.testing.assert_frame_equal(shown(scored(shop, **tables)), shown(whole))
 
 
 def test_a_best_seller_that_is_back_in_stock_does_not_wait_for_the_next_fit():

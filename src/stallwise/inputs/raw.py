@@ -142,9 +142,9 @@ def _in_layout(
         known["currency"] = f"coalesce({given}, {', '.join(parser.currency(f'c{at}') for at in amounts)})"
     columns = [f"{text} as {quoted(name)}" for name, text in known.items()]
     if match.others or matcher.layout.keeps_other_columns:
-        keys = ", ".join(map(literal, match.others))
-        values = ", ".join(as_text(position, name, "other") for name, position in match.others.items())
-        columns.append(f"map([{keys}]::varchar[], [{values}]::varchar[]) as other_columns")
+        cells = ", ".join(f"{literal(name)}: {as_text(at, name, 'other')}" for name, at in match.others.items())
+        # The cast of a struct is three times as fast as map().
+        columns.append(f"{f'{{{cells}}}' if cells else 'map()'}::map(varchar, varchar) as other_columns")
     if rows.rating_scale:
         columns.append(f"{list(rows.rating_scale)}::double[] as preset_scale")
     left_out = "left_out" if rows.can_leave_out else "null::varchar"

@@ -80,8 +80,8 @@ class MakeLists:
             {
                 "user_number": users["user_number"].take(entries.owner),
                 "rank": ranks,
-                "listing_number": entries.listing,
-                "score": entries.score,
+                "listing_number": entries.listing.astype(np.int32),
+                "score": entries.score.astype(float),
                 "source": source_names.take(entries.source),
                 "because_number": pa.array(np.append(rows.listing, 0)[causes], mask=causes < 0),
                 "because_action_number": pa.array(np.append(rows.action, 0)[causes], mask=causes < 0),
