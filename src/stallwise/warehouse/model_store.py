@@ -3,22 +3,30 @@
 from dataclasses import fields
 from itertools import groupby
 
+import numpy as np
+import pyarrow as pa
+
 from stallwise.runs.analysis import Model, ModelType
 from stallwise.runtime.database import Session
 from stallwise.runtime.errors import UserError
 from stallwise.runtime.serialization import Part, from_parts, to_parts
 
-# DuckDB needs about ten times a BLOB's size to write it.
-CHUNK_BYTES = 4 * 2**20
+# DuckDB reads 2,048 rows at a time, so with larger chunks loading a small model would read the large ones beside it.
+CHUNK_BYTES = 2**14
+_CHUNKS = pa.schema({"part": pa.string(), "format": pa.string(), "number": pa.int32(), "content": pa.large_binary()})
 
 
 def save_model(state: Session, run_id: int, model: Model) -> None:
-    for name, part in to_parts(model):
-        for number, start in enumerate(range(0, len(part.content) or 1, CHUNK_BYTES)):
-            state.execute(
-                "insert into stallwise_state.stored_models values (?, ?, ?, ?, ?)",
-                [run_id, name, part.format, number, part.content[start : start + CHUNK_BYTES]],
-            )
+    parts = (_chunks(name, part) for name, part in to_parts(model))
+    state.register("chunks", pa.RecordBatchReader.from_batches(_CHUNKS, parts))
+    state.execute("insert into stallwise_state.stored_models select ?, * from chunks", [run_id])
+
+
+def _chunks(name: str, part: Part) -> pa.RecordBatch:
+    offsets = np.append(np.arange(0, len(part.content) or 1, CHUNK_BYTES), len(part.content))
+    count, buffers = len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(part.content)]
+    contents = pa.Array.from_buffers(pa.large_binary(), count, buffers)
+    return pa.record_batch([[name] * count, [part.format] * count, range(count), contents], _CHUNKS)
 
 
 def load_model(session: Session, run_id: int, model_type: type[ModelType]) -> ModelType:
@@ -36,8 +44,9 @@ def stored_parts(session: Session, run_id: int, field_names: list[str] | None = 
     ).to_arrow_table()
     # Sorting them in SQL would copy a large model several times.
     places = sorted(zip(*chunks.drop_columns("content").to_pydict().values(), range(len(chunks)), strict=True))
+    contents = [content.as_buffer() for content in chunks["content"]]
     return {
-        name: Part(part_format, b"".join(chunks["content"][place[-1]].as_buffer() for place in of_part))
+        name: Part(part_format, b"".join(contents[place[-1]] for place in of_part))
         for (name, part_format), of_part in groupby(places, key=lambda place: place[:2])
     }
 
