@@ -17,7 +17,7 @@ COPIES, RUNS = 880, 3
 
 
 def write_listings(file: Path) -> None:
-    duckdb.sql(f"""
+    duckdb.connect().sql(f"""
         select
             copy || '-' || train_id as listing_id, name as title, item_description as description,
             category_name as category, price, shipping as seller_pays_shipping, brand_name, item_condition_id

@@ -1,6 +1,6 @@
 recommendations:
-  version: 4
-  layout: "1166d473a748bfe1"
+  version: 5
+  layout: "fb2a98ef0b04bfcc"
   other_plan:
     neighborhood_size: 100
     link_count: 40

@@ -1,6 +1,6 @@
 similar_listings:
   version: 1
-  layout: "95952a2eb164b2d5"
+  layout: "6dcd08a9f3cb26f1"
   other_plan:
     dimensions: 128
     compares_ngrams: false

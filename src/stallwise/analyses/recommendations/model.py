@@ -34,7 +34,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class RecommenderModel(Model):
-    version = 4
+    version = 5
 
     method: str
     # One column, listing_id, in the order of the sources' rows.
