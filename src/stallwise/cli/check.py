@@ -66,7 +66,7 @@ def check(project: Path, settings: dict[str, Any]) -> bool:
         warehouse = Path(folder, real.name)
         if real.exists() and _reads_warehouse(project, settings):
             shutil.copy(real, warehouse)
-        errors = _run(project, settings, warehouse)
+        errors = _run(project.resolve(), settings, warehouse)
         _print("Columns", [record.getMessage() for record in columns.buffer])
         with duckdb.connect(warehouse) as session:
             built = "select table_name, table_schema from information_schema.tables where table_schema similar to ?"

@@ -8,6 +8,7 @@ from typing import Any
 
 from stallwise.runtime.cache import cache_root
 from stallwise.runtime.code_version import digest
+from stallwise.warehouse.dbt_process import parse_project
 from stallwise.warehouse.declarations import declared_settings
 
 SAVED_PARSE = "partial_parse.msgpack"
@@ -18,16 +19,14 @@ def parsed_manifest(project: Path, options: list[str], settings: dict[str, Any],
 
     It would start afresh on any change of the vars. Of Stallwise's, only `<input>_model` changes the graph.
     """
-    from dbt.cli.main import dbtRunner
-
-    saved, written = cache_root() / f"parse-{digest(project.resolve())}.msgpack", target / SAVED_PARSE
+    saved, written = cache_root() / f"parse-{digest(project)}.msgpack", target / SAVED_PARSE
     parsed = {
         name: value for name, value in settings.items() if name.endswith("_model") or name not in declared_settings()
     }
     with suppress(OSError):
         shutil.copy2(saved, written)
-    outcome = dbtRunner().invoke(["parse", *options, "--vars", json.dumps(parsed, default=str)])
+    manifest = parse_project([*options, "--vars", json.dumps(parsed, default=str)])
     with suppress(OSError):
         saved.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(written, saved)
-    return outcome.result
+    return manifest

@@ -28,6 +28,13 @@ def is_dry_run() -> bool:
     return bool(getattr(flags, "EMPTY", None) or getattr(flags, "SAMPLE", None))
 
 
+def parse_project(options: list[str]) -> Any:
+    """A manifest for `run_dbt`, or None if the project has a fault, which a run then reports."""
+    from dbt.cli.main import dbtRunner
+
+    return dbtRunner().invoke(["parse", *options]).result
+
+
 def run_dbt(arguments: list[str], manifest: Any = None) -> list[str]:
     """Returns the messages of what failed."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager

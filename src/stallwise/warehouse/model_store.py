@@ -13,6 +13,8 @@ from stallwise.runtime.serialization import Part, from_parts, to_parts
 
 # DuckDB reads 2,048 rows at a time, so with larger chunks loading a small model would read the large ones beside it.
 CHUNK_BYTES = 2**14
+# At a time, since an Arrow array holds at most 2 GB.
+READ_CHUNKS = 256
 _CHUNKS = pa.schema({"part": pa.string(), "format": pa.string(), "number": pa.int32(), "content": pa.large_binary()})
 
 
@@ -41,7 +43,7 @@ def stored_parts(session: Session, run_id: int, field_names: list[str] | None = 
         where run_id = ? and coalesce(list_contains(?::varchar[], split_part(part, '/', 1)), true)
         """,
         params=[run_id, field_names],
-    ).to_arrow_table()
+    ).to_arrow_table(READ_CHUNKS)
     # Sorting them in SQL would copy a large model several times.
     places = sorted(zip(*chunks.drop_columns("content").to_pydict().values(), range(len(chunks)), strict=True))
     contents = [content.as_buffer() for content in chunks["content"]]
