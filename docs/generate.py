@@ -22,8 +22,9 @@ its page in the [reference](reference/).
 | Environment variable | Meaning |
 |---|---|
 | `STALLWISE_WAREHOUSE` | The DuckDB file. Default: `warehouse.duckdb`. |
-| `STALLWISE_CACHE` | The folder for CmdStan (1 GB), the compiled Stan program, the demo's files and the project as `stallwise check` last parsed it, with no space \
-in its path. Default: `stallwise` in the user's cache. It is safe to delete, and what is damaged is made again. |
+| `STALLWISE_CACHE` | The folder for CmdStan (1 GB), the compiled Stan program, the demo's files and the project as \
+`stallwise check` last parsed it, with no space in its path. Default: `stallwise` in the user's cache. \
+It is safe to delete, and what is damaged is made again. |
 | `STALLWISE_SOURCE` | The [database](databases.md) that `<input>_query` reads. |
 | `STALLWISE_DESTINATION` | The database for `publish: postgres`, or an `s3://` folder for `publish: parquet`. |
 | `HF_HOME` | Where pretrained models are kept. Default: `~/.cache/huggingface`. |
