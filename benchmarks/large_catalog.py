@@ -52,7 +52,7 @@ def measure(case: Path, folder: Path, settings: dict[str, object]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--listings", type=int, default=10_000_000)
-    parser.add_argument("--memory-gb", type=float, default=8)
+    parser.add_argument("--memory-gb", type=float, default=6.4, help="by default, what is used on a machine of 8 GB")
     parser.add_argument("--spark-address", help="scores on this Spark, whose own processes are not measured")
     parser.add_argument("--spark-folder", help="one that Spark's workers share")
     parser.add_argument(
